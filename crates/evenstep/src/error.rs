@@ -1,0 +1,113 @@
+//! What the library refuses, and why.
+
+use crate::scene::{Conflict, NodeId, NodeLabel, Scene};
+
+/// The result of a call that can be refused.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. A refused call has changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The id is of a node that was despawned, or that this scene never had.
+    #[error("node {0} is not in the scene. It was despawned, or it belongs to another scene.")]
+    StaleNode(NodeId),
+    /// A transform was written by someone who does not own it.
+    #[error("{0}")]
+    Conflict(Conflict),
+    /// A value is not finite, or is out of its range.
+    #[error("{}{field} must be {expected}.", node.as_ref().map(|node| format!("{node}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    InvalidValue {
+        /// The node that the value was meant for.
+        node: Option<NodeLabel>,
+        /// Which value it was.
+        field: &'static str,
+        /// What would be right.
+        expected: &'static str,
+    },
+    /// The new parent is the node itself or one of its descendants.
+    #[error("{node} cannot be put under {parent}, which is in its own subtree.")]
+    #[non_exhaustive]
+    ParentCycle {
+        /// The node that was to move.
+        node: NodeLabel,
+        /// The parent that it was to get.
+        parent: NodeLabel,
+    },
+    /// The node lacks the component that the call works on.
+    #[error("{node} has no {component}. Attach one first.")]
+    #[non_exhaustive]
+    MissingComponent {
+        /// The node.
+        node: NodeLabel,
+        /// The component's name.
+        component: &'static str,
+    },
+    /// The scene lacks the resource that the call works on.
+    #[error("the scene has no {0} resource. Insert it first.")]
+    MissingResource(&'static str),
+    /// Two types were given the same `NAME`, so saved state could not tell them apart.
+    #[error("two types are both named \"{0}\". Give each its own NAME.")]
+    NameTaken(&'static str),
+    /// The scene is full.
+    #[error("a scene holds at most {} nodes.", Scene::MAX_NODES)]
+    TooManyNodes,
+    /// A local node was spawned with no room reserved for it.
+    #[error("there is no room for another local node. Call `reserve_local` with a larger count, before any spawn.")]
+    NoLocalRoom,
+    /// Shared state would have come to depend on a local node.
+    #[error("{0} is shared, so it cannot depend on a local node. Make it local too.")]
+    DependsOnLocal(NodeLabel),
+    /// The system has been disposed, which is final.
+    #[error("the system has been disposed. Make a new one.")]
+    Disposed,
+    /// A system or pose buffer was used with a scene other than the one it was made for.
+    #[error("this {0} was made for another scene, or has been replaced by a newer one.")]
+    WrongScene(&'static str),
+    /// The call is not possible at this point.
+    #[error("{0}")]
+    Unavailable(&'static str),
+    /// State could not be described, saved or loaded.
+    #[error("{0}")]
+    State(String),
+}
+
+impl Error {
+    /// An [`Error::InvalidValue`] that reads "`field` must be `expected`".
+    pub fn invalid(field: &'static str, expected: &'static str) -> Self {
+        Self::InvalidValue { node: None, field, expected }
+    }
+
+    /// Makes an error about a value say which node it was for.
+    pub(crate) fn about(self, label: &dyn Fn() -> NodeLabel) -> Self {
+        match self {
+            Self::InvalidValue { node: None, field, expected } => {
+                Self::InvalidValue { node: Some(label()), field, expected }
+            }
+            other => other,
+        }
+    }
+}
+
+/// Refuses `field` unless `holds`.
+#[inline]
+pub(crate) fn require(holds: bool, field: &'static str, expected: &'static str) -> Result {
+    if holds { Ok(()) } else { Err(Error::invalid(field, expected)) }
+}
+
+pub(crate) fn finite(value: f64, field: &'static str) -> Result {
+    require(value.is_finite(), field, "finite")
+}
+
+pub(crate) fn finite_vector(value: glam::DVec3, field: &'static str) -> Result {
+    require(value.is_finite(), field, "finite")
+}
+
+pub(crate) fn positive(value: f64, field: &'static str) -> Result {
+    require(value.is_finite() && value > 0.0, field, "finite and above 0")
+}
+
+pub(crate) fn not_negative(value: f64, field: &'static str) -> Result {
+    require(value.is_finite() && value >= 0.0, field, "finite and at least 0")
+}

@@ -1,0 +1,78 @@
+use super::{IntoRotation, IntoVector, Transform, World, quaternion, vector};
+use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// How a jump maps points, vectors and rotations: what a component applies to those that it stores.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    pub(crate) affine: DAffine3,
+    pub(crate) rotation: DQuat,
+}
+
+impl Shift {
+    pub(crate) const IDENTITY: Self = Self { affine: DAffine3::IDENTITY, rotation: DQuat::IDENTITY };
+
+    pub(crate) fn rigid(translation: DVec3, rotation: DQuat) -> Self {
+        Self { affine: DAffine3::from_rotation_translation(rotation, translation), rotation }
+    }
+
+    /// The rigid shift that takes one pose to another.
+    pub(crate) fn between(from: &Transform, to: &Transform) -> Self {
+        let rotation = to.rotation * from.rotation.conjugate();
+        Self::rigid(to.position - rotation * from.position, rotation)
+    }
+
+    /// From one parent's frame to another's.
+    pub(crate) fn across(from: &World, to: &World) -> Self {
+        Self { affine: to.affine.inverse() * from.affine, rotation: to.local_rotation(from.rotation) }
+    }
+
+    /// This world shift, as seen in the frame of a parent that stays where it is.
+    pub(crate) fn under(&self, parent: &World) -> Self {
+        Self {
+            affine: parent.affine.inverse() * self.affine * parent.affine,
+            rotation: parent.local_rotation(self.rotation * parent.rotation),
+        }
+    }
+
+    /// `first`, and then this.
+    pub(crate) fn after(&self, first: &Self) -> Self {
+        Self { affine: self.affine * first.affine, rotation: (self.rotation * first.rotation).normalize() }
+    }
+
+    pub(crate) fn map_point(&self, point: DVec3) -> DVec3 {
+        self.affine.transform_point3(point)
+    }
+
+    pub(crate) fn map_vector(&self, vector: DVec3) -> DVec3 {
+        self.affine.transform_vector3(vector)
+    }
+
+    pub(crate) fn map_rotation(&self, rotation: DQuat) -> DQuat {
+        (self.rotation * rotation).normalize()
+    }
+
+    pub(crate) fn map(&self, pose: &Transform) -> Transform {
+        Transform { position: self.map_point(pose.position), rotation: self.map_rotation(pose.rotation), ..*pose }
+    }
+
+    /// Where a point goes.
+    pub fn point(&self, point: impl IntoVector) -> [f64; 3] {
+        self.map_point(vector(point)).to_array()
+    }
+
+    /// What a velocity or an offset becomes: turned and scaled.
+    pub fn vector(&self, value: impl IntoVector) -> [f64; 3] {
+        self.map_vector(vector(value)).to_array()
+    }
+
+    /// What an axis or an angular velocity becomes: only turned.
+    pub fn axis(&self, axis: impl IntoVector) -> [f64; 3] {
+        (self.rotation * vector(axis)).to_array()
+    }
+
+    /// What a rotation becomes.
+    pub fn rotation(&self, rotation: impl IntoRotation) -> [f64; 4] {
+        self.map_rotation(quaternion(rotation)).to_array()
+    }
+}

@@ -1,0 +1,123 @@
+use super::{IntoRotation, IntoVector, lerp, quaternion, rotation, vector};
+use crate::error::{Error, Result, finite_vector};
+use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// A scale, then a rotation, then a translation: the simulation's state of a node.
+///
+/// It holds whatever it is given. The scene checks it, and normalises the rotation, when it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transform {
+    pub(crate) position: DVec3,
+    pub(crate) rotation: DQuat,
+    pub(crate) scale: DVec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl Transform {
+    /// At the origin, unturned and unscaled.
+    pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// At `position`, unturned and unscaled.
+    #[inline]
+    pub fn at(position: impl IntoVector) -> Self {
+        Self::IDENTITY.with_position(position)
+    }
+
+    /// In the XY plane, turned by `angle` from +X towards +Y.
+    pub fn at_2d([x, y]: [f32; 2], angle: f32) -> Self {
+        Self::at([x.into(), y.into(), 0.0]).turned([0.0, 0.0, angle.into()])
+    }
+
+    /// Replaces the position.
+    #[must_use]
+    #[inline]
+    pub fn with_position(self, position: impl IntoVector) -> Self {
+        Self { position: vector(position), ..self }
+    }
+
+    /// Replaces the rotation.
+    #[must_use]
+    #[inline]
+    pub fn with_rotation(self, rotation: impl IntoRotation) -> Self {
+        Self { rotation: quaternion(rotation), ..self }
+    }
+
+    /// Replaces the scale.
+    #[must_use]
+    #[inline]
+    pub fn with_scale(self, scale: impl IntoVector) -> Self {
+        Self { scale: vector(scale), ..self }
+    }
+
+    /// Turns in place about `turn`, in the parent's axes, by its length in radians.
+    /// Unlike the standard library's `sin`, this gives the same bits on every platform.
+    #[must_use]
+    pub fn turned(self, turn: impl IntoVector) -> Self {
+        Self { rotation: rotation::exp(vector(turn)) * self.rotation, ..self }
+    }
+
+    /// The translation.
+    #[inline]
+    pub fn position(&self) -> [f64; 3] {
+        self.position.to_array()
+    }
+
+    /// The rotation, as `[x, y, z, w]`.
+    #[inline]
+    pub fn rotation(&self) -> [f64; 4] {
+        self.rotation.to_array()
+    }
+
+    /// The scale of each axis.
+    #[inline]
+    pub fn scale(&self) -> [f64; 3] {
+        self.scale.to_array()
+    }
+
+    /// The position's x and y.
+    pub fn position_2d(&self) -> [f32; 2] {
+        [self.position.x as f32, self.position.y as f32]
+    }
+
+    /// The angle of the turned X axis, from +X towards +Y.
+    pub fn angle_2d(&self) -> f32 {
+        let x = self.rotation * DVec3::X;
+        libm::atan2(x.y, x.x) as f32
+    }
+
+    /// A direction in this transform's axes, in its parent's. `[0.0, 0.0, -1.0]` gives forward.
+    pub fn direction(&self, local: impl IntoVector) -> [f64; 3] {
+        (self.rotation * vector(local)).to_array()
+    }
+
+    pub(crate) fn affine(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    }
+
+    /// Finite, with a unit rotation.
+    pub(crate) fn checked(self) -> Result<Self> {
+        finite_vector(self.position, "position")?;
+        finite_vector(self.scale, "scale")?;
+        let rotation = rotation::unit(self.rotation).ok_or_else(|| Error::invalid("rotation", rotation::EXPECTED))?;
+        Ok(Self { rotation, ..self })
+    }
+
+    /// Lerp and shortest-arc slerp. An axis of scale that changes sign takes its new value at once.
+    pub(crate) fn blend(&self, to: &Self, t: f64) -> Self {
+        if t >= 1.0 {
+            return *to;
+        }
+        let mirrored = (self.scale * to.scale).cmplt(DVec3::ZERO);
+        Self {
+            position: lerp(self.position, to.position, t),
+            rotation: rotation::slerp(self.rotation, to.rotation, t),
+            scale: DVec3::select(mirrored, to.scale, lerp(self.scale, to.scale, t)),
+        }
+    }
+}

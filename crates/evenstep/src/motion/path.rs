@@ -1,0 +1,93 @@
+use super::{Move, Mover, start_at};
+use crate::error::{Result, finite};
+use crate::math::{Shift, Spline, Transform, rotation};
+use crate::scene::{Authority, Component, Jump, NodeId, Scene};
+use crate::time::Tick;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Moves a node along a [`Spline`] in its parent's frame, at an even speed. It goes round a loop for ever, and stops
+/// at the end of any other path. A teleport or a warp moves the rest of the path with it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FollowPath {
+    path: Spline,
+    speed: f64,
+    distance: f64,
+    facing: bool,
+    placement: Shift,
+}
+
+impl FollowPath {
+    /// From the start of `path`, at `speed` metres a second. A negative speed goes backwards.
+    pub fn new(path: Spline, speed: f64) -> Self {
+        Self { path, speed, distance: 0.0, facing: false, placement: Shift::IDENTITY }
+    }
+
+    /// Replaces the speed.
+    #[must_use]
+    pub fn with_speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Puts it this far along the path.
+    #[must_use]
+    pub fn with_distance(self, distance: f64) -> Self {
+        Self { distance, ..self }
+    }
+
+    /// Also turns the node's −Z along the path, with +Y up.
+    #[must_use]
+    pub fn facing_forward(self) -> Self {
+        Self { facing: true, ..self }
+    }
+
+    /// How far along the path it is.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    fn pose(&self, last: DQuat) -> (DVec3, Option<DQuat>, DVec3) {
+        let (point, tangent) = self.path.sample(self.distance);
+        let last = self.placement.rotation.conjugate() * last;
+        let facing = self.facing.then(|| rotation::aim(DVec3::ZERO, tangent, DVec3::Y, last));
+        let placed = &self.placement;
+        (placed.map_point(point), facing.map(|facing| placed.map_rotation(facing)), placed.map_vector(tangent))
+    }
+}
+
+impl Component for FollowPath {
+    const NAME: &'static str = "follow_path";
+    const AUTHORITY: Option<Authority> = Some(Authority::Kinematic);
+
+    fn validate(&self) -> Result {
+        finite(self.speed, "speed").and(finite(self.distance, "distance"))
+    }
+
+    fn on_attach(scene: &mut Scene, node: NodeId) {
+        if let Some((position, rotation, _)) = scene.get::<Self>(node).map(|path| path.pose(DQuat::IDENTITY)) {
+            start_at(scene, node, Authority::Kinematic, position, rotation);
+        }
+    }
+
+    fn on_cut(&mut self, jump: &Jump) {
+        self.placement = jump.local.after(&self.placement);
+    }
+
+    fn on_warp(&mut self, jump: &Jump) {
+        self.on_cut(jump);
+    }
+
+    fn on_reparent(&mut self, jump: &Jump) {
+        self.on_cut(jump);
+    }
+}
+
+impl Mover for FollowPath {
+    fn advance(&mut self, from: &Transform, tick: Tick) -> Move {
+        let wanted = self.distance + self.speed * tick.dt();
+        self.distance = self.path.confine(wanted);
+        let speed = if self.path.is_looped() || self.distance == wanted { self.speed } else { 0.0 };
+        let (position, rotation, tangent) = self.pose(from.rotation);
+        Move { position: Some(position), rotation, velocity: Some((tangent * speed, DVec3::ZERO)), finished: false }
+    }
+}

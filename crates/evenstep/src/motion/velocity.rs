@@ -1,0 +1,96 @@
+use super::{Move, Mover};
+use crate::error::{Result, finite_vector};
+use crate::math::{IntoVector, Transform, rotation, vector};
+use crate::scene::{Authority, Component, Jump};
+use crate::time::Tick;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// Moves a node at a velocity, in its parent's frame. Each step: `v += a·dt`, then `position += v·dt`, then
+/// `rotation = exp(ω·dt)·rotation`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Motion {
+    velocity: DVec3,
+    acceleration: DVec3,
+    angular_velocity: DVec3,
+}
+
+impl Motion {
+    /// In a straight line, in metres a second.
+    pub fn linear(velocity: impl IntoVector) -> Self {
+        Self::default().with_velocity(velocity)
+    }
+
+    /// Turning in place about this vector, at its length in radians a second.
+    pub fn spin(angular_velocity: impl IntoVector) -> Self {
+        Self::default().with_angular_velocity(angular_velocity)
+    }
+
+    /// Replaces the velocity.
+    #[must_use]
+    pub fn with_velocity(self, velocity: impl IntoVector) -> Self {
+        Self { velocity: vector(velocity), ..self }
+    }
+
+    /// Replaces the acceleration.
+    #[must_use]
+    pub fn with_acceleration(self, acceleration: impl IntoVector) -> Self {
+        Self { acceleration: vector(acceleration), ..self }
+    }
+
+    /// Replaces the angular velocity.
+    #[must_use]
+    pub fn with_angular_velocity(self, angular_velocity: impl IntoVector) -> Self {
+        Self { angular_velocity: vector(angular_velocity), ..self }
+    }
+
+    /// The velocity.
+    pub fn velocity(&self) -> [f64; 3] {
+        self.velocity.to_array()
+    }
+
+    /// The acceleration.
+    pub fn acceleration(&self) -> [f64; 3] {
+        self.acceleration.to_array()
+    }
+
+    /// The angular velocity.
+    pub fn angular_velocity(&self) -> [f64; 3] {
+        self.angular_velocity.to_array()
+    }
+}
+
+impl Component for Motion {
+    const NAME: &'static str = "motion";
+    const AUTHORITY: Option<Authority> = Some(Authority::Kinematic);
+
+    fn validate(&self) -> Result {
+        finite_vector(self.velocity, "velocity")?;
+        finite_vector(self.acceleration, "acceleration")?;
+        finite_vector(self.angular_velocity, "angular_velocity")
+    }
+
+    fn on_warp(&mut self, jump: &Jump) {
+        self.velocity = jump.local.map_vector(self.velocity);
+        self.acceleration = jump.local.map_vector(self.acceleration);
+        self.angular_velocity = jump.local.rotation * self.angular_velocity;
+    }
+
+    fn on_reparent(&mut self, jump: &Jump) {
+        self.on_warp(jump);
+    }
+}
+
+impl Mover for Motion {
+    #[inline]
+    fn advance(&mut self, from: &Transform, tick: Tick) -> Move {
+        let (dt, turning) = (tick.dt(), self.angular_velocity != DVec3::ZERO);
+        self.velocity += self.acceleration * dt;
+        Move {
+            position: Some(from.position + self.velocity * dt),
+            rotation: turning.then(|| rotation::exp(self.angular_velocity * dt) * from.rotation),
+            velocity: Some((self.velocity, self.angular_velocity)),
+            finished: false,
+        }
+    }
+}

@@ -1,0 +1,82 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::{fmt, sync::Arc};
+
+/// Names a node. Once the node is despawned its id is stale, and never names another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId {
+    pub(crate) slot: u32,
+    /// Always odd. A slot's count is even while it is empty.
+    pub(crate) generation: u32,
+}
+
+impl NodeId {
+    /// The node's place in [`Frame::matrices`](crate::Frame::matrices). It is the same for the node's whole life,
+    /// and may be given to another node afterwards.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.slot as usize
+    }
+
+    /// The id as a number, which is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// The inverse of [`NodeId::to_bits`]. `None` for a number that is no id's.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        let (slot, generation) = (bits as u32, (bits >> 32) as u32);
+        (generation % 2 == 1).then_some(Self { slot, generation })
+    }
+}
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "#{}v{}", self.slot, self.generation)
+    }
+}
+
+impl fmt::Debug for NodeId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+impl Serialize for NodeId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(self.to_bits())
+    }
+}
+
+impl<'de> Deserialize<'de> for NodeId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_bits(u64::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("not a node id"))
+    }
+}
+
+/// How a report names a node: by its name if it has one, else by its id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeLabel {
+    pub(crate) id: NodeId,
+    pub(crate) name: Option<Arc<str>>,
+}
+
+impl NodeLabel {
+    /// The node's id.
+    pub fn id(&self) -> NodeId {
+        self.id
+    }
+
+    /// The node's name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+}
+
+impl fmt::Display for NodeLabel {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(out, "{name:?}"),
+            None => write!(out, "node {}", self.id),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+use super::{Authority, Component, NodeId, NodeLabel, Scene, Style};
+use crate::error::Result;
+use crate::math::{IntoRotation, IntoVector, Transform};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// How a node is drawn between two steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Blend {
+    /// Lerp and slerp.
+    #[default]
+    Linear,
+    /// At its current pose.
+    None,
+    /// On a curve through the two positions, with no more lag than `Linear`. It never overshoots either of them.
+    Cubic,
+}
+
+/// A node to be spawned. `C` lists its components, so spawning an unnamed one allocates nothing.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Node<C = ()> {
+    pub(super) plan: Plan,
+    pub(super) components: C,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Plan {
+    pub name: Option<Arc<str>>,
+    pub parent: Option<NodeId>,
+    pub transform: Transform,
+    pub authority: Option<Authority>,
+    pub style: Style,
+    pub disabled: bool,
+    pub launched: bool,
+    pub local: bool,
+}
+
+impl Node {
+    /// A node with a name, for reports and [`Scene::find`].
+    pub fn new(name: impl Into<Arc<str>>) -> Self {
+        Self { plan: Plan { name: Some(name.into()), ..Plan::default() }, components: () }
+    }
+
+    /// A node without a name.
+    pub fn unnamed() -> Self {
+        Self { plan: Plan::default(), components: () }
+    }
+}
+
+impl<C> Node<C> {
+    /// Adds a component. The node gets the authority that the first such component needs.
+    pub fn with<T: Component>(self, component: T) -> Node<(C, T)> {
+        Node { plan: self.plan, components: (self.components, component) }
+    }
+
+    /// Puts it under `parent`.
+    pub fn under(mut self, parent: NodeId) -> Self {
+        self.plan.parent = Some(parent);
+        self
+    }
+
+    /// Sets its whole local transform.
+    pub fn transform(mut self, transform: Transform) -> Self {
+        self.plan.transform = transform;
+        self
+    }
+
+    /// Sets its local position.
+    pub fn at(self, position: impl IntoVector) -> Self {
+        let transform = self.plan.transform.with_position(position);
+        self.transform(transform)
+    }
+
+    /// Sets its local rotation.
+    pub fn rotated(self, rotation: impl IntoRotation) -> Self {
+        let transform = self.plan.transform.with_rotation(rotation);
+        self.transform(transform)
+    }
+
+    /// Sets its local scale.
+    pub fn scaled(self, scale: impl IntoVector) -> Self {
+        let transform = self.plan.transform.with_scale(scale);
+        self.transform(transform)
+    }
+
+    /// Sets its authority, whatever its components need.
+    pub fn authority(mut self, authority: Authority) -> Self {
+        self.plan.authority = Some(authority);
+        self
+    }
+
+    /// Sets how it is drawn between steps.
+    pub fn blend(mut self, blend: Blend) -> Self {
+        self.plan.style = self.plan.style.with_blend(blend);
+        self
+    }
+
+    /// Leaves it out of the pose buffer, so that it is drawn with its live local transform.
+    pub fn untracked(mut self) -> Self {
+        self.plan.style = self.plan.style.tracked(false);
+        self
+    }
+
+    /// Spawns it disabled.
+    pub fn disabled(mut self) -> Self {
+        self.plan.disabled = true;
+        self
+    }
+
+    /// Draws its first step as motion from where it is spawned, like a shell leaving a muzzle.
+    pub fn launched(mut self) -> Self {
+        self.plan.launched = true;
+        self
+    }
+
+    /// Keeps it out of the hash and of rollback, as each player's own camera must be. No shared node may depend on
+    /// it, and it needs room from [`Scene::reserve_local`].
+    pub fn local(mut self) -> Self {
+        self.plan.local = true;
+        self
+    }
+
+    /// Makes it a free camera: a [local](Node::local) node whose rigs or director run once a frame, on unscaled
+    /// frame time and against what is drawn. It keeps moving while the simulation is paused.
+    pub fn on_frame_time(mut self) -> Self {
+        self.plan.style = self.plan.style.with_frame_time();
+        self.local()
+    }
+}
+
+/// The components of a [`Node`]. It is implemented for the lists that [`Node::with`] builds, and for nothing else.
+pub trait Components: sealed::List {}
+impl<C: sealed::List> Components for C {}
+
+mod sealed {
+    use super::{Component, NodeId, NodeLabel, Result, Scene};
+
+    pub trait List {
+        fn admit(&self, scene: &mut Scene, local: bool, label: &dyn Fn() -> NodeLabel) -> Result;
+        fn attach(self, scene: &mut Scene, node: NodeId) -> Result;
+    }
+
+    impl List for () {
+        fn admit(&self, _: &mut Scene, _: bool, _: &dyn Fn() -> NodeLabel) -> Result {
+            Ok(())
+        }
+
+        fn attach(self, _: &mut Scene, _: NodeId) -> Result {
+            Ok(())
+        }
+    }
+
+    impl<C: List, T: Component> List for (C, T) {
+        fn admit(&self, scene: &mut Scene, local: bool, label: &dyn Fn() -> NodeLabel) -> Result {
+            self.0.admit(scene, local, label)?;
+            scene.register::<T>()?;
+            scene.admit(&self.1, local, label)
+        }
+
+        fn attach(self, scene: &mut Scene, node: NodeId) -> Result {
+            self.0.attach(scene, node)?;
+            scene.attach(node, self.1)
+        }
+    }
+}

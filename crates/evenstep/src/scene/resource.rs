@@ -1,0 +1,144 @@
+use super::{Scene, Solids};
+use crate::error::{Error, Result};
+use crate::math::Shift;
+use crate::state::{State, StateWriter, decode, encode};
+use std::any::{Any, TypeId};
+
+/// State that belongs to the scene as a whole, such as a score or a physics world.
+pub trait Resource: State {
+    /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
+    const NAME: &'static str;
+
+    /// Called when the whole scene is warped.
+    fn on_warp(&mut self, _shift: &Shift) {}
+
+    /// Called on a resource that was loaded from bytes, with the one that the scene has now. This is the place to
+    /// take over what is not saved.
+    fn on_load(&mut self, _current: &Self) {}
+
+    /// What it holds that cameras may not enter.
+    fn solids(&self) -> Option<&dyn Solids> {
+        None
+    }
+}
+
+/// The place for a resource of one type.
+pub(crate) trait Holder: Any + Send + Sync {
+    fn name(&self) -> &'static str;
+    fn blank(&self) -> Box<dyn Holder>;
+    fn copy(&mut self, source: Option<&dyn Holder>);
+    fn describe(&self, out: &mut StateWriter);
+    fn save(&self) -> Option<Result<Vec<u8>>>;
+    /// A holder of what `bytes` say, in place of this one.
+    fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>>;
+    fn warp(&mut self, shift: &Shift);
+    fn solids(&self) -> Option<&dyn Solids>;
+}
+
+impl dyn Holder {
+    pub fn kind(&self) -> TypeId {
+        (self as &dyn Any).type_id()
+    }
+}
+
+/// Boxed, so that lending it out moves a pointer.
+struct Held<T>(Option<Box<T>>);
+
+impl<T: Resource> Holder for Held<T> {
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
+    fn blank(&self) -> Box<dyn Holder> {
+        Box::new(Self(None))
+    }
+
+    fn copy(&mut self, source: Option<&dyn Holder>) {
+        match source.and_then(|source| (source as &dyn Any).downcast_ref::<Self>()) {
+            Some(source) => self.0.clone_from(&source.0),
+            None => self.0 = None,
+        }
+    }
+
+    fn describe(&self, out: &mut StateWriter) {
+        if let Some(resource) = &self.0 {
+            out.heading(T::NAME);
+            out.add(T::NAME, resource);
+        }
+    }
+
+    fn save(&self) -> Option<Result<Vec<u8>>> {
+        self.0.as_ref().map(encode)
+    }
+
+    fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>> {
+        let mut loaded: Box<T> = decode(bytes, T::NAME)?;
+        if let Some(current) = &self.0 {
+            loaded.on_load(current);
+        }
+        Ok(Box::new(Self(Some(loaded))))
+    }
+
+    fn warp(&mut self, shift: &Shift) {
+        if let Some(resource) = &mut self.0 {
+            resource.on_warp(shift);
+        }
+    }
+
+    fn solids(&self) -> Option<&dyn Solids> {
+        self.0.as_ref()?.solids()
+    }
+}
+
+impl Scene {
+    /// Makes a resource type known, so that saved state that has it can be loaded. Inserting one does this too.
+    pub fn register_resource<T: Resource>(&mut self) -> Result {
+        if self.held::<T>().is_none() {
+            // Kept in the order of their names, so that the order of inserting does not reach the hash.
+            let place = self.data.resources.binary_search_by_key(&T::NAME, |holder| holder.name());
+            self.data.resources.insert(place.err().ok_or(Error::NameTaken(T::NAME))?, Box::new(Held::<T>(None)));
+        }
+        Ok(())
+    }
+
+    /// Adds a resource, in place of any of the same type.
+    pub fn insert_resource<T: Resource>(&mut self, resource: T) -> Result {
+        self.register_resource::<T>()?;
+        self.put_back(Box::new(resource));
+        Ok(())
+    }
+
+    /// Takes a resource out of the scene.
+    pub fn remove_resource<T: Resource>(&mut self) -> Option<T> {
+        self.held::<T>()?.take().map(|boxed| *boxed)
+    }
+
+    /// The resource of this type.
+    pub fn resource<T: Resource>(&self) -> Option<&T> {
+        self.data.resources.iter().find_map(|holder| (&**holder as &dyn Any).downcast_ref::<Held<T>>())?.0.as_deref()
+    }
+
+    /// The resource of this type, to change.
+    pub fn resource_mut<T: Resource>(&mut self) -> Option<&mut T> {
+        self.held::<T>()?.as_deref_mut()
+    }
+
+    /// Lends out a resource together with the rest of the scene, in which it is absent meanwhile.
+    pub fn with_resource<T: Resource, R>(&mut self, visit: impl FnOnce(&mut T, &mut Self) -> Result<R>) -> Result<R> {
+        let mut resource = self.held::<T>().and_then(Option::take).ok_or(Error::MissingResource(T::NAME))?;
+        let outcome = visit(&mut resource, self);
+        self.put_back(resource);
+        outcome
+    }
+
+    fn put_back<T: Resource>(&mut self, resource: Box<T>) {
+        if let Some(held) = self.held::<T>() {
+            *held = Some(resource);
+        }
+    }
+
+    fn held<T: Resource>(&mut self) -> Option<&mut Option<Box<T>>> {
+        let mut holders = self.data.resources.iter_mut();
+        Some(&mut holders.find_map(|holder| (&mut **holder as &mut dyn Any).downcast_mut::<Held<T>>())?.0)
+    }
+}

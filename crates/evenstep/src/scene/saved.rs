@@ -1,0 +1,237 @@
+//! The one description of a scene's shared state, which is hashed, compared and saved.
+
+use super::channel::ChannelValues;
+use super::roster::Roster;
+use super::table::Table;
+use super::{Authority, Command, Data, NONE, NodeId, Scene, Store, Style};
+use crate::error::{Error, Result};
+use crate::math::Transform;
+use crate::state::{StateHash, StateWriter};
+use glam::{DQuat, DVec3, DVec4};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+struct NodeState {
+    position: DVec3,
+    rotation: DQuat,
+    scale: DVec3,
+    parent: Option<NodeId>,
+    /// `None` while it is manual only because nothing has set it.
+    authority: Option<Authority>,
+    enabled: bool,
+    name: Option<Arc<str>>,
+}
+
+/// What is no one node's.
+#[derive(Serialize, Deserialize)]
+struct SceneState {
+    local_slots: u32,
+    /// The generation of each empty slot, in order, which decides the ids to come.
+    free_ids: Vec<u32>,
+    tracking: Vec<Tracking>,
+    waiting: Vec<Command>,
+    lingering: Vec<NodeId>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Tracking {
+    authority: Authority,
+    automatic: bool,
+    nodes: Vec<NodeId>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedChannel {
+    name: Arc<str>,
+    is_angle: bool,
+    values: Vec<(NodeId, DVec4)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedScene {
+    scene: SceneState,
+    /// Parents first, and children in their order, each with how it is drawn.
+    nodes: Vec<(NodeId, NodeState, u8)>,
+    components: Vec<(String, ByteBuf)>,
+    resources: Vec<(String, ByteBuf)>,
+    channels: Vec<SavedChannel>,
+}
+
+pub(super) fn consistent(holds: bool) -> Result {
+    if holds { Ok(()) } else { Err(Error::State("the saved state contradicts itself.".to_owned())) }
+}
+
+fn unknown(kind: &str, name: &str, call: &str) -> Error {
+    Error::State(format!(
+        "the saved state has the {kind} {name:?}, which this scene does not know. Call `{call}` first."
+    ))
+}
+
+impl Data {
+    fn shared(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = NodeId> {
+        slots.filter(|&slot| !self.tree.is_local(slot)).filter_map(|slot| self.tree.id(slot))
+    }
+
+    fn node_state(&self, slot: u32) -> NodeState {
+        let (Transform { position, rotation, scale }, flags) = (self.tree.transform(slot), self.tree.flags(slot));
+        NodeState {
+            position,
+            rotation,
+            scale,
+            parent: self.tree.id(self.tree.parent(slot)),
+            authority: flags.is_chosen().then(|| flags.authority()),
+            enabled: !flags.disabled(),
+            name: self.names.get(slot).cloned(),
+        }
+    }
+
+    fn scene_state(&self) -> SceneState {
+        let tree = &self.tree;
+        let empty = (tree.local_slots..tree.slots()).filter(|&slot| tree.id(slot).is_none());
+        let tracking = |roster: &Roster| Tracking {
+            authority: roster.authority,
+            automatic: roster.automatic,
+            nodes: self.shared(roster.nodes().map(|node| node.slot)).collect(),
+        };
+        SceneState {
+            local_slots: tree.local_slots,
+            free_ids: empty.map(|slot| tree.generation(slot)).collect(),
+            tracking: self.rosters.iter().map(tracking).collect(),
+            waiting: self.waiting.clone(),
+            lingering: self.lingering.clone(),
+        }
+    }
+
+    /// The tables that shared nodes use, in the order of their names.
+    fn used_tables(&self) -> Vec<&Table> {
+        let mut tables: Vec<_> =
+            self.tables.iter().filter(|table| table.present.next(self.tree.local_slots).is_some()).collect();
+        tables.sort_by_key(|table| table.name);
+        tables
+    }
+
+    /// Transforms come first, since they are what a reader wants a difference named by.
+    pub fn describe(&self, out: &mut StateWriter) {
+        let subject = |out: &mut StateWriter, node: NodeId| {
+            out.subject(node.to_bits(), self.names.get(node.slot).map_or("", |name| name));
+        };
+        for node in self.shared(self.tree.walk()) {
+            subject(out, node);
+            out.field("", &self.node_state(node.slot));
+        }
+        for table in self.used_tables() {
+            out.heading(table.name);
+            for (node, column) in self.shared(table.present.iter()).zip(table.column.iter().cycle()) {
+                subject(out, node);
+                column.describe(node.slot, out);
+            }
+        }
+        self.resources.iter().for_each(|resource| resource.describe(out));
+        out.add("scene", &self.scene_state());
+    }
+
+    pub fn save(&self) -> Result<SavedScene> {
+        let named = |name: &str, bytes: Result<Vec<u8>>| Ok((name.to_owned(), ByteBuf::from(bytes?)));
+        let table = |table: &Table| {
+            let nodes: Vec<_> = self.shared(table.present.iter()).collect();
+            Some(named(table.name, table.column.as_ref()?.save(&nodes)))
+        };
+        let channel = |channel: &ChannelValues| {
+            let mut nodes: Vec<_> = self.shared(channel.values.slots().iter().copied()).collect();
+            nodes.sort();
+            let values = nodes.into_iter().filter_map(|node| Some((node, *channel.values.get(node.slot)?))).collect();
+            SavedChannel { name: channel.name.clone(), is_angle: channel.is_angle, values }
+        };
+        let node = |node: NodeId| (node, self.node_state(node.slot), self.tree.style(node.slot).0);
+        Ok(SavedScene {
+            scene: self.scene_state(),
+            nodes: self.shared(self.tree.walk()).map(node).collect(),
+            components: self.used_tables().into_iter().filter_map(table).collect::<Result<_>>()?,
+            resources: self
+                .resources
+                .iter()
+                .filter_map(|held| Some(named(held.name(), held.save()?)))
+                .collect::<Result<_>>()?,
+            channels: self.channels.iter().map(channel).collect(),
+        })
+    }
+
+    /// What was saved, read with the types that `self` knows.
+    pub fn load(&self, saved: SavedScene) -> Result<Self> {
+        let mut data = Self { tables: self.tables.iter().map(Table::blank).collect(), ..Self::default() };
+        data.load_tree(&saved.scene, saved.nodes)?;
+        let tree = &data.tree;
+        let exists = |node: NodeId| tree.contains(node);
+        for (name, bytes) in &saved.components {
+            let table = data.tables.iter_mut().find(|table| table.name == name);
+            let Table { column, present, .. } = table.ok_or_else(|| unknown("component", name, "register"))?;
+            if let Some(column) = column {
+                column.load(bytes, &exists)?.iter().for_each(|node| _ = present.insert(node.slot));
+            }
+        }
+        for (name, bytes) in &saved.resources {
+            let holder = self.resources.iter().find(|holder| holder.name() == name);
+            data.resources.push(holder.ok_or_else(|| unknown("resource", name, "register_resource"))?.load(bytes)?);
+        }
+        data.resources.sort_by_key(|holder| holder.name());
+        for Tracking { authority, automatic, nodes } in saved.scene.tracking {
+            consistent(nodes.iter().all(|&node| exists(node)))?;
+            let mut roster = Roster::new(authority, automatic);
+            nodes.into_iter().for_each(|node| roster.add(node));
+            data.rosters.push(roster);
+        }
+        for SavedChannel { name, is_angle, values } in saved.channels {
+            consistent(values.iter().all(|&(node, value)| exists(node) && value.is_finite()))?;
+            let mut channel = ChannelValues { name, is_angle, values: Store::default() };
+            values.into_iter().for_each(|(node, value)| _ = channel.values.insert(node.slot, value));
+            data.channels.push(channel);
+        }
+        (data.waiting, data.lingering) = (saved.scene.waiting, saved.scene.lingering);
+        Ok(data)
+    }
+
+    fn load_tree(&mut self, scene: &SceneState, nodes: Vec<(NodeId, NodeState, u8)>) -> Result {
+        let slots = scene.local_slots as usize + scene.free_ids.len() + nodes.len();
+        consistent(slots <= Scene::MAX_NODES && scene.local_slots <= Scene::MAX_LOCAL_NODES as u32)?;
+        self.tree.add_slots(slots as u32);
+        self.tree.local_slots = scene.local_slots;
+        let shared = scene.local_slots..slots as u32;
+        for (node, NodeState { position, rotation, scale, parent, authority, enabled, name }, style) in nodes {
+            let tree = &mut self.tree;
+            consistent(shared.contains(&node.slot) && tree.id(node.slot).is_none())?;
+            consistent(parent.is_none_or(|parent| tree.contains(parent)))?;
+            tree.occupy(node);
+            tree.link(node.slot, parent.map_or(NONE, |parent| parent.slot));
+            tree.set_transform(node.slot, &Transform { position, rotation, scale }.checked()?);
+            tree.flags_mut(node.slot).set_disabled(!enabled);
+            authority.into_iter().for_each(|authority| tree.flags_mut(node.slot).choose(authority));
+            *tree.style_mut(node.slot) = Style(style);
+            self.rename(node.slot, name);
+        }
+        let mut lingering: Vec<_> = scene.lingering.iter().map(|node| node.slot).collect();
+        lingering.sort_unstable();
+        let empty: Vec<_> = shared.filter(|&slot| self.tree.id(slot).is_none()).collect();
+        consistent(
+            lingering.is_sorted_by(|a, b| a < b) && lingering.iter().all(|slot| empty.binary_search(slot).is_ok()),
+        )?;
+        for (&slot, &generation) in empty.iter().zip(&scene.free_ids) {
+            consistent(generation.is_multiple_of(2))?;
+            self.tree.set_generation(slot, generation);
+            if lingering.binary_search(&slot).is_err() {
+                self.tree.release(slot);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Scene {
+    /// A hash of every bit of the scene's shared state. It fails only if a user's type refuses to be serialised.
+    pub fn hash(&self) -> Result<StateHash> {
+        let mut writer = StateWriter::hashing();
+        self.data.describe(&mut writer);
+        writer.finish()
+    }
+}

@@ -1,0 +1,211 @@
+//! Reading and writing transforms.
+
+use super::{Blend, Component, NONE, NodeId, Scene, Velocity};
+use crate::error::{Error, Result, finite_vector};
+use crate::math::{IntoRotation, IntoVector, Transform, World, lerp, quaternion, rotation, vector};
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// A small displacement that is kept beside a clean transform.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Offset {
+    /// In the parent's frame.
+    pub position: DVec3,
+    /// A turn in the node's own axes.
+    pub turn: DVec3,
+}
+
+impl Component for Offset {
+    const NAME: &'static str = "shake_offset";
+}
+
+impl Offset {
+    pub fn between(from: &Transform, to: &Transform) -> Self {
+        Self { position: to.position - from.position, turn: rotation::log(from.rotation.conjugate() * to.rotation) }
+    }
+
+    pub fn blend(&self, to: &Self, t: f64) -> Self {
+        Self { position: lerp(self.position, to.position, t), turn: lerp(self.turn, to.turn, t) }
+    }
+
+    pub fn apply(&self, pose: &Transform, share: f64) -> Transform {
+        let rotation = pose.rotation * rotation::exp(self.turn * share);
+        Transform { position: pose.position + self.position * share, rotation, ..*pose }
+    }
+}
+
+impl Scene {
+    /// The node's transform in its parent's frame.
+    #[inline]
+    pub fn transform(&self, node: NodeId) -> Option<Transform> {
+        self.contains(node).then(|| self.data.tree.transform(node.slot))
+    }
+
+    /// The node's transform in the world. It is always current, and has no shake in it.
+    #[inline]
+    pub fn world_transform(&self, node: NodeId) -> Option<Transform> {
+        self.contains(node).then(|| self.world_pose(node.slot))
+    }
+
+    /// [`Scene::world_transform`] with the shake of the node and of its ancestors.
+    pub fn shaken_world_transform(&self, node: NodeId) -> Option<Transform> {
+        let (tree, offsets) = (&self.data.tree, self.offsets());
+        let local = |slot| offsets.get(slot).map_or(tree.transform(slot), |by| by.apply(&tree.transform(slot), 1.0));
+        self.contains(node).then(|| self.paths.world(node.slot, 1, |slot| tree.parent(slot), local).transform())
+    }
+
+    /// Writes the local transform. However far it goes it is drawn as motion; a jump is a [`Scene::teleport`].
+    pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result {
+        let slot = self.owned(node)?;
+        let transform = transform.checked().map_err(|error| self.blame(node, error))?;
+        self.place(slot, &transform);
+        Ok(())
+    }
+
+    /// Writes the local position.
+    #[inline]
+    pub fn set_position(&mut self, node: NodeId, position: impl IntoVector) -> Result {
+        self.write(node, Some(vector(position)), None)
+    }
+
+    /// Writes the local rotation, which it normalises.
+    #[inline]
+    pub fn set_rotation(&mut self, node: NodeId, rotation: impl IntoRotation) -> Result {
+        self.write(node, None, Some(quaternion(rotation)))
+    }
+
+    /// Writes the local scale.
+    pub fn set_scale(&mut self, node: NodeId, scale: impl IntoVector) -> Result {
+        let slot = self.slot(node)?;
+        self.set_transform(node, self.data.tree.transform(slot).with_scale(scale))
+    }
+
+    /// Writes the local transform that gives the node this position and rotation in the world.
+    pub fn set_world_pose(&mut self, node: NodeId, position: impl IntoVector, rotation: impl IntoRotation) -> Result {
+        let parent = self.parent_world(self.slot(node)?);
+        self.write_under(node, parent.as_ref(), Some(vector(position)), Some(quaternion(rotation)))
+    }
+
+    /// Writes local positions and rotations in bulk, as from an ECS query. It is fastest in the order of
+    /// [`NodeId::index`]. A refused pose does not stop the rest, and the first refusal is returned.
+    #[inline]
+    pub fn write_all<P: IntoVector, R: IntoRotation>(
+        &mut self,
+        poses: impl IntoIterator<Item = (NodeId, P, R)>,
+    ) -> Result {
+        let mut outcome = Ok(());
+        for (node, position, rotation) in poses {
+            if let Err(error) = self.write(node, Some(vector(position)), Some(quaternion(rotation))) {
+                outcome = outcome.and(Err(error));
+            }
+        }
+        outcome
+    }
+
+    /// Says how fast the node moves and turns at the end of this step, in its parent's frame. The picture takes the
+    /// turns of a fast spin from it, and [`Blend::Cubic`] its slope. It is not state.
+    #[inline]
+    pub fn set_velocity(&mut self, node: NodeId, linear: impl IntoVector, angular: impl IntoVector) -> Result {
+        let (slot, linear, angular) = (self.owned(node)?, vector(linear), vector(angular));
+        let checked = finite_vector(linear, "velocity").and(finite_vector(angular, "angular_velocity"));
+        checked.map_err(|error| self.blame(node, error))?;
+        let velocity = Velocity { node, travel: linear * self.context.dt, turn: angular * self.context.dt };
+        let used = velocity.is_fast_spin() || self.data.tree.style(slot).blend() == Blend::Cubic;
+        if used && self.context.dt > 0.0 {
+            self.journal.log_velocity(velocity);
+        }
+        Ok(())
+    }
+
+    /// [`Scene::set_velocity`] with vectors in the world's axes.
+    pub fn set_world_velocity(&mut self, node: NodeId, linear: impl IntoVector, angular: impl IntoVector) -> Result {
+        let Some(parent) = self.parent_world(self.slot(node)?) else { return self.set_velocity(node, linear, angular) };
+        let angular = parent.rotation.conjugate() * vector(angular);
+        self.set_velocity(node, parent.local_vector(vector(linear)).to_array(), angular.to_array())
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, node: NodeId, position: Option<DVec3>, rotation: Option<DQuat>) -> Result {
+        let slot = self.owned(node)?;
+        // One comparison passes the usual pose: a position that is not finite makes the sum NaN.
+        let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
+        let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
+        let usual = (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE;
+        let rotation = if usual { rotation } else { self.check_unusual(node, position, rotation)? };
+        self.paths.forget(slot);
+        let poses = &mut self.data.tree.writing(slot).poses;
+        if let Some(position) = position {
+            poses.set_position(slot as usize, position);
+        }
+        if let Some(rotation) = rotation {
+            poses.set_rotation(slot as usize, rotation);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn check_unusual(&self, node: NodeId, position: Option<DVec3>, turned: Option<DQuat>) -> Result<Option<DQuat>> {
+        let unit = |turned| rotation::unit(turned).ok_or_else(|| Error::invalid("rotation", rotation::EXPECTED));
+        let checked =
+            finite_vector(position.unwrap_or_default(), "position").and_then(|()| turned.map(unit).transpose());
+        checked.map_err(|error| self.blame(node, error))
+    }
+
+    /// Writes a world position and rotation, given the world transform of the node's parent if it has one.
+    #[inline]
+    pub(crate) fn write_under(
+        &mut self,
+        node: NodeId,
+        parent: Option<&World>,
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+    ) -> Result {
+        let Some(parent) = parent else { return self.write(node, position, rotation) };
+        self.write(
+            node,
+            position.map(|at| parent.local_point(at)),
+            rotation.map(|turned| parent.local_rotation(turned)),
+        )
+    }
+
+    /// Writes a checked transform, whoever owns it.
+    pub(crate) fn place(&mut self, slot: u32, transform: &Transform) {
+        self.paths.forget(slot);
+        self.data.tree.set_transform(slot, transform);
+    }
+
+    /// The identity for `NONE`.
+    #[inline]
+    pub(crate) fn world(&self, slot: u32) -> World {
+        let tree = &self.data.tree;
+        self.paths.world(slot, 0, |slot| tree.parent(slot), |slot| tree.transform(slot))
+    }
+
+    #[inline]
+    pub(crate) fn world_pose(&self, slot: u32) -> Transform {
+        let tree = &self.data.tree;
+        if tree.parent(slot) == NONE { tree.transform(slot) } else { self.world(slot).transform() }
+    }
+
+    #[inline]
+    pub(crate) fn parent_world(&self, slot: u32) -> Option<World> {
+        Some(self.data.tree.parent(slot)).filter(|&parent| parent != NONE).map(|parent| self.world(parent))
+    }
+
+    pub(crate) fn offsets(&self) -> &super::Store<Offset> {
+        self.data.offsets()
+    }
+
+    #[inline]
+    pub(crate) fn set_offset(&mut self, slot: u32, offset: Offset) {
+        let table = &mut self.data.tables[super::data::OFFSETS];
+        if offset != Offset::default() {
+            table.insert(slot, offset);
+        } else if table.present.has(slot) {
+            table.remove(slot);
+        } else {
+            return;
+        }
+        self.paths.forget(slot);
+    }
+}

@@ -1,0 +1,408 @@
+//! Slots, links and transforms, in the layout that the pose buffer's kernels read.
+
+use super::{Authority, Bits, Blend, NodeId, Scene};
+use crate::error::{Error, Result};
+use crate::math::Transform;
+use crate::state::clone_in_place;
+use glam::{DQuat, DVec3};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Nodes to a block: one AVX-512 register of `f32`.
+pub(crate) const LANES: usize = 16;
+/// No slot.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The transforms of a block of nodes, one array to a field: position, rotation, scale.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(crate) struct PoseBlock(pub [[f64; LANES]; 10]);
+
+impl PoseBlock {
+    pub const POSITION: usize = 0;
+    pub const ROTATION: usize = 3;
+    pub const SCALE: usize = 7;
+
+    /// What empty slots hold. Their scale is zero, so their matrices are.
+    pub const BLANK: Self = {
+        let (zero, one) = ([0.0; LANES], [1.0; LANES]);
+        Self([zero, zero, zero, zero, zero, zero, one, zero, zero, zero])
+    };
+
+    #[inline]
+    fn fields<const N: usize>(&self, first: usize, lane: usize) -> [f64; N] {
+        std::array::from_fn(|field| self.0[first + field][lane % LANES])
+    }
+
+    #[inline]
+    fn set_fields<const N: usize>(&mut self, first: usize, lane: usize, values: [f64; N]) {
+        for (field, value) in values.into_iter().enumerate() {
+            self.0[first + field][lane % LANES] = value;
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, lane: usize) -> Transform {
+        Transform {
+            position: DVec3::from_array(self.fields(Self::POSITION, lane)),
+            rotation: DQuat::from_array(self.fields(Self::ROTATION, lane)),
+            scale: DVec3::from_array(self.fields(Self::SCALE, lane)),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, transform: &Transform) {
+        self.set_position(lane, transform.position);
+        self.set_rotation(lane, transform.rotation);
+        self.set_fields(Self::SCALE, lane, transform.scale.to_array());
+    }
+
+    #[inline]
+    pub fn set_position(&mut self, lane: usize, position: DVec3) {
+        self.set_fields(Self::POSITION, lane, position.to_array());
+    }
+
+    #[inline]
+    pub fn set_rotation(&mut self, lane: usize, rotation: DQuat) {
+        self.set_fields(Self::ROTATION, lane, rotation.to_array());
+    }
+}
+
+/// A node's authority and switches. They are state.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flags(u8);
+
+impl Flags {
+    const AUTHORITY: u8 = 0b111;
+    const CHOSEN: u8 = 1 << 3;
+    const DISABLED: u8 = 1 << 4;
+
+    pub fn authority(self) -> Authority {
+        Authority::ALL[usize::from(self.0 & Self::AUTHORITY) % Authority::ALL.len()]
+    }
+
+    #[inline]
+    pub fn is_owned_by(self, writer: Authority) -> bool {
+        self.0 & Self::AUTHORITY == writer as u8
+    }
+
+    /// Whether the authority has been set, by the user or by a component.
+    pub fn is_chosen(self) -> bool {
+        self.0 & Self::CHOSEN != 0
+    }
+
+    pub fn choose(&mut self, authority: Authority) {
+        self.0 = self.0 & !Self::AUTHORITY | Self::CHOSEN | authority as u8;
+    }
+
+    #[inline]
+    pub fn disabled(self) -> bool {
+        self.0 & Self::DISABLED != 0
+    }
+
+    pub fn set_disabled(&mut self, disabled: bool) {
+        self.0 = self.0 & !Self::DISABLED | if disabled { Self::DISABLED } else { 0 };
+    }
+}
+
+/// How a node is drawn. It is not state. The bits are part of the snapshot format.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Style(pub u8);
+
+impl Style {
+    const BLEND: u8 = 0b11;
+    const UNTRACKED: u8 = 1 << 2;
+    const FRAME_TIME: u8 = 1 << 3;
+
+    pub fn blend(self) -> Blend {
+        [Blend::Linear, Blend::None, Blend::Cubic, Blend::Linear][usize::from(self.0 & Self::BLEND)]
+    }
+
+    pub fn with_blend(self, blend: Blend) -> Self {
+        Self(self.0 & !Self::BLEND | blend as u8)
+    }
+
+    pub fn is_tracked(self) -> bool {
+        self.0 & Self::UNTRACKED == 0
+    }
+
+    pub fn tracked(self, tracked: bool) -> Self {
+        Self(self.0 & !Self::UNTRACKED | if tracked { 0 } else { Self::UNTRACKED })
+    }
+
+    pub fn on_frame_time(self) -> bool {
+        self.0 & Self::FRAME_TIME != 0
+    }
+
+    pub fn with_frame_time(self) -> Self {
+        Self(self.0 | Self::FRAME_TIME).tracked(false)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub poses: PoseBlock,
+    generations: [u32; LANES],
+    flags: [Flags; LANES],
+    styles: [Style; LANES],
+    /// The lanes that have been written since their last capture, and those of them whose scale may have changed.
+    pub written: u16,
+    pub rescaled: u16,
+}
+
+impl Block {
+    const EMPTY: Self = Self {
+        poses: PoseBlock::BLANK,
+        generations: [0; LANES],
+        flags: [Flags(0); LANES],
+        styles: [Style(0); LANES],
+        written: 0,
+        rescaled: 0,
+    };
+
+    /// Whether the id is of a node here that `writer` owns.
+    #[inline]
+    pub fn accepts(&self, node: NodeId, writer: Authority) -> bool {
+        let lane = node.index() % LANES;
+        self.generations[lane] == node.generation && self.flags[lane].is_owned_by(writer)
+    }
+}
+
+/// Siblings form a list whose first member's `earlier` is its last. Roots are in no list.
+#[derive(Clone, Copy, Debug)]
+struct Links {
+    parent: u32,
+    first_child: u32,
+    later: u32,
+    earlier: u32,
+}
+
+const UNLINKED: Links = Links { parent: NONE, first_child: NONE, later: NONE, earlier: NONE };
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub blocks: Vec<Block>,
+    links: Vec<Links>,
+    /// The blocks with a lane in `written`.
+    pub written: Bits,
+    /// The lowest free slot is always taken first, so the set of free slots decides the ids to come, and a tree
+    /// spawned where another was stays together.
+    free: BinaryHeap<Reverse<u32>>,
+    /// The slots below this are for local nodes, so that they cannot change the ids of shared ones.
+    pub local_slots: u32,
+    pub living: usize,
+}
+clone_in_place!(Tree { blocks, links, written, free, local_slots, living });
+
+/// Resizes upwards with a sixteenth to spare. Doubling would leave up to half of the largest arrays unused.
+pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, length: usize, blank: T) {
+    if length > items.capacity() {
+        items.reserve_exact((length - items.len()).max(items.len() / 16));
+    }
+    if length > items.len() {
+        items.resize(length, blank);
+    }
+}
+
+impl Tree {
+    pub fn slots(&self) -> u32 {
+        self.links.len() as u32
+    }
+
+    pub fn add_slots(&mut self, count: u32) {
+        let slots = self.links.len() + count as usize;
+        grow(&mut self.links, slots, UNLINKED);
+        grow(&mut self.blocks, slots.div_ceil(LANES), Block::EMPTY);
+        self.written.cover(self.blocks.len());
+    }
+
+    /// The id that the next spawn gets.
+    pub fn next_id(&self, local: bool) -> Result<NodeId> {
+        let slot = if local {
+            (0..self.local_slots).find(|&slot| self.is_reusable(slot)).ok_or(Error::NoLocalRoom)?
+        } else {
+            self.free.peek().map_or(self.slots(), |lowest| lowest.0)
+        };
+        if slot as usize >= Scene::MAX_NODES {
+            return Err(Error::TooManyNodes);
+        }
+        Ok(NodeId { slot, generation: self.generation(slot) + 1 })
+    }
+
+    /// Takes the id that [`Tree::next_id`] gave.
+    pub fn claim(&mut self, node: NodeId) {
+        if !self.is_local(node.slot) && self.free.pop().is_none() {
+            self.add_slots(1);
+        }
+        self.occupy(node);
+    }
+
+    pub fn occupy(&mut self, node: NodeId) {
+        self.set_generation(node.slot, node.generation);
+        *self.flags_mut(node.slot) = Flags::default();
+        self.living += 1;
+    }
+
+    /// Makes the id stale. The slot is not used again until it is released.
+    pub fn vacate(&mut self, slot: u32) {
+        self.set_generation(slot, self.generation(slot).wrapping_add(1));
+        self.links[slot as usize] = UNLINKED;
+        self.living -= 1;
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        if !self.is_local(slot) && self.is_reusable(slot) {
+            self.free.push(Reverse(slot));
+        }
+    }
+
+    /// A slot whose count is used up is retired, since it would repeat an id.
+    fn is_reusable(&self, slot: u32) -> bool {
+        self.generation(slot).is_multiple_of(2) && self.generation(slot) < u32::MAX - 1
+    }
+
+    #[inline]
+    pub fn generation(&self, slot: u32) -> u32 {
+        self.blocks.get(slot as usize / LANES).map_or(0, |block| block.generations[slot as usize % LANES])
+    }
+
+    pub fn set_generation(&mut self, slot: u32, generation: u32) {
+        self.blocks[slot as usize / LANES].generations[slot as usize % LANES] = generation;
+    }
+
+    #[inline]
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.generation(node.slot) == node.generation
+    }
+
+    #[inline]
+    pub fn id(&self, slot: u32) -> Option<NodeId> {
+        let generation = self.generation(slot);
+        (generation % 2 == 1).then_some(NodeId { slot, generation })
+    }
+
+    #[inline]
+    pub fn is_local(&self, slot: u32) -> bool {
+        slot < self.local_slots
+    }
+
+    #[inline]
+    pub fn flags(&self, slot: u32) -> Flags {
+        self.blocks[slot as usize / LANES].flags[slot as usize % LANES]
+    }
+
+    pub fn flags_mut(&mut self, slot: u32) -> &mut Flags {
+        &mut self.blocks[slot as usize / LANES].flags[slot as usize % LANES]
+    }
+
+    #[inline]
+    pub fn style(&self, slot: u32) -> Style {
+        self.blocks[slot as usize / LANES].styles[slot as usize % LANES]
+    }
+
+    pub fn style_mut(&mut self, slot: u32) -> &mut Style {
+        &mut self.blocks[slot as usize / LANES].styles[slot as usize % LANES]
+    }
+
+    #[inline]
+    pub fn transform(&self, slot: u32) -> Transform {
+        self.blocks[slot as usize / LANES].poses.get(slot as usize)
+    }
+
+    /// The slot's block, with the slot marked as written.
+    #[inline]
+    pub fn writing(&mut self, slot: u32) -> &mut Block {
+        let block = &mut self.blocks[slot as usize / LANES];
+        if block.written == 0 {
+            self.written.insert(slot / LANES as u32);
+        }
+        block.written |= 1 << (slot as usize % LANES);
+        block
+    }
+
+    pub fn set_transform(&mut self, slot: u32, transform: &Transform) {
+        let block = self.writing(slot);
+        let rescaled = block.poses.get(slot as usize).scale != transform.scale;
+        block.rescaled |= u16::from(rescaled) << (slot as usize % LANES);
+        block.poses.set(slot as usize, transform);
+    }
+
+    #[inline]
+    pub fn parent(&self, slot: u32) -> u32 {
+        self.links[slot as usize].parent
+    }
+
+    pub fn children(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let some = |slot: u32| (slot != NONE).then_some(slot);
+        std::iter::successors(some(self.links[slot as usize].first_child), move |&at| {
+            some(self.links[at as usize].later)
+        })
+    }
+
+    /// Makes a root the last child of `parent`, unless that is `NONE`.
+    pub fn link(&mut self, slot: u32, parent: u32) {
+        let Some(above) = self.links.get_mut(parent as usize) else { return };
+        let last = match above.first_child {
+            NONE => {
+                above.first_child = slot;
+                slot
+            }
+            first => {
+                let last = std::mem::replace(&mut self.links[first as usize].earlier, slot);
+                self.links[last as usize].later = slot;
+                last
+            }
+        };
+        let own = &mut self.links[slot as usize];
+        (own.parent, own.earlier) = (parent, last);
+    }
+
+    /// Makes it a root.
+    pub fn unlink(&mut self, slot: u32) {
+        let Links { parent, first_child, later, earlier } = self.links[slot as usize];
+        let Some(above) = self.links.get_mut(parent as usize) else { return };
+        let first = above.first_child;
+        if first == slot {
+            above.first_child = later;
+        } else {
+            self.links[earlier as usize].later = later;
+        }
+        self.links[if later == NONE { first } else { later } as usize].earlier = earlier;
+        self.links[slot as usize] = Links { first_child, ..UNLINKED };
+    }
+
+    /// The slot after `at` in a walk of `root`'s subtree, parents first. It goes below `at` only if `descend`.
+    #[inline]
+    pub fn next_in(&self, root: u32, mut at: u32, descend: bool) -> Option<u32> {
+        let child = self.links[at as usize].first_child;
+        if descend && child != NONE {
+            return Some(child);
+        }
+        while at != root {
+            let links = &self.links[at as usize];
+            if links.later != NONE {
+                return Some(links.later);
+            }
+            at = links.parent;
+        }
+        None
+    }
+
+    /// `root` and its descendants, parents first.
+    pub fn subtree(&self, root: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(root), move |&at| self.next_in(root, at, true))
+    }
+
+    /// Every node, parents first.
+    pub fn walk(&self) -> impl Iterator<Item = u32> {
+        let roots = (0..self.slots()).filter(|&slot| self.parent(slot) == NONE && self.id(slot).is_some());
+        roots.flat_map(|root| self.subtree(root))
+    }
+
+    pub fn is_within(&self, slot: u32, root: u32) -> bool {
+        // A node is at most as many levels below `root` as the subtree has nodes. Stopping at the smaller of the two
+        // keeps building a deep chain linear, from either end.
+        let ancestors = std::iter::successors(Some(slot), |&at| Some(self.parent(at)).filter(|&up| up != NONE));
+        ancestors.zip(self.subtree(root)).any(|(ancestor, _)| ancestor == root)
+    }
+}

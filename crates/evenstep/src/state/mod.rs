@@ -1,0 +1,57 @@
+//! What makes a value state: it can be copied, saved, hashed and compared field by field, all from one serde derive.
+
+mod bulk;
+mod chunks;
+mod tape;
+mod walk;
+mod writer;
+
+pub(crate) use bulk::Bulk;
+pub(crate) use chunks::Format;
+pub use tape::Difference;
+pub(crate) use tape::Tape;
+pub use writer::{StateHash, StateWriter};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+/// A value that a simulation can hold. Deriving `Clone`, `Serialize` and `Deserialize` gives it.
+///
+/// It must serialise in an order that depends on its value alone, so use `BTreeMap` where you would use `HashMap`.
+pub trait State: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
+
+/// Implements `Clone` with a `clone_from` that keeps each field's buffers, which the derive does not.
+/// The compiler checks that no field is left out.
+macro_rules! clone_in_place {
+    ($name:ident $(<$parameter:ident>)? { $($field:ident),+ $(,)? }) => {
+        impl $(<$parameter: Clone>)? Clone for $name $(<$parameter>)? {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field)),+ }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+            }
+        }
+    };
+}
+pub(crate) use clone_in_place;
+
+pub(crate) fn encode(value: &impl Serialize) -> crate::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(value, &mut bytes)
+        .map_err(|error| crate::Error::State(format!("state could not be saved: {error}")))?;
+    Ok(bytes)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> crate::Result<T> {
+    use ciborium::de::Error;
+    ciborium::from_reader(bytes).map_err(|error| {
+        let cause = match error {
+            Error::Semantic(_, cause) => cause,
+            Error::Io(_) => "it ends early".to_owned(),
+            Error::Syntax(_) | Error::RecursionLimitExceeded => "it is malformed".to_owned(),
+        };
+        crate::Error::State(format!("the saved {what} could not be read: {cause}"))
+    })
+}

@@ -1,0 +1,214 @@
+//! State as a flat run of named fields, which can be compared without the types that made it.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+
+/// The numbers are part of the recording format.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
+pub(super) enum Token {
+    Subject = 0,
+    Enter = 1,
+    Item = 2,
+    Leave = 3,
+    Float = 4,
+    Signed = 5,
+    Unsigned = 6,
+    Digest = 7,
+    Hidden = 8,
+    Text = 9,
+    True = 10,
+    False = 11,
+    None = 12,
+    Some = 13,
+    Unit = 14,
+    Skipped = 15,
+}
+
+impl Token {
+    fn from_byte(byte: u8) -> Option<Self> {
+        use Token as T;
+        const ALL: [Token; 16] = [
+            T::Subject,
+            T::Enter,
+            T::Item,
+            T::Leave,
+            T::Float,
+            T::Signed,
+            T::Unsigned,
+            T::Digest,
+            T::Hidden,
+            T::Text,
+            T::True,
+            T::False,
+            T::None,
+            T::Some,
+            T::Unit,
+            T::Skipped,
+        ];
+        ALL.get(usize::from(byte)).copied()
+    }
+}
+
+/// The shape seldom changes from step to step, so it is kept apart from the values, which are all that is hashed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Tape {
+    pub shape: Vec<u8>,
+    pub values: Vec<u8>,
+}
+
+/// Where two runs first part.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The first step after which the states differ. 0 is the state before any step.
+    pub step: u64,
+    /// The node's name, or its id if it has none. `None` for state that is no node's, such as a resource.
+    pub node: Option<String>,
+    /// The path of the field, such as `position.x`. `None` if only hashes were kept.
+    pub field: Option<String>,
+    /// The field's value in each run, in digits that round-trip. `absent` where a run has no such field.
+    pub values: Option<[String; 2]>,
+}
+
+impl Difference {
+    pub(crate) fn unnamed(step: u64) -> Self {
+        Self { step, node: None, field: None, values: None }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "step {}", self.step)?;
+        if let Some(node) = &self.node {
+            write!(out, ", node {node:?}")?;
+        }
+        match (&self.field, &self.values) {
+            (Some(field), Some([first, second])) => write!(out, ", field {field}: {first} against {second}"),
+            _ => write!(out, "; only hashes were kept, so the node and field cannot be named"),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    id: u64,
+    name: String,
+    path: String,
+}
+
+/// Reads a tape's fields in order. It stops at anything malformed.
+struct Fields<'a> {
+    shape: &'a [u8],
+    values: &'a [u8],
+    key: Key,
+    /// For each open level, the length of the path outside it and the number of its next item.
+    levels: Vec<(usize, u64)>,
+}
+
+fn take_number(bytes: &mut &[u8]) -> Option<u64> {
+    let (number, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u64::from_le_bytes(*number))
+}
+
+fn take_text<'a>(bytes: &mut &'a [u8]) -> Option<&'a str> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (text, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    *bytes = rest;
+    str::from_utf8(text).ok()
+}
+
+impl Fields<'_> {
+    fn enter(&mut self, name: Option<&str>) -> Option<()> {
+        const DEEPEST: usize = 1024;
+        let (path, outside) = (&mut self.key.path, self.levels.last_mut());
+        let start = path.len();
+        match (name, outside) {
+            (Some(name), _) if start == 0 => path.push_str(name),
+            (Some(name), _) => write!(path, ".{name}").ok()?,
+            (None, outside) => {
+                let next = &mut outside?.1;
+                write!(path, "[{next}]").ok()?;
+                *next += 1;
+            }
+        }
+        self.levels.push((start, 0));
+        (self.levels.len() < DEEPEST).then_some(())
+    }
+
+    fn mark(&mut self, text: &str) -> Option<String> {
+        self.values.split_off_first().map(|_| text.to_owned())
+    }
+}
+
+impl Iterator for Fields<'_> {
+    type Item = (Key, String);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let value = loop {
+            match Token::from_byte(*self.shape.split_off_first()?)? {
+                Token::Subject => {
+                    self.key.id = take_number(&mut self.values)?;
+                    take_text(&mut self.shape)?.clone_into(&mut self.key.name);
+                }
+                Token::Enter => {
+                    let name = take_text(&mut self.shape)?;
+                    self.enter(Some(name))?;
+                }
+                Token::Item => self.enter(None)?,
+                Token::Leave => self.key.path.truncate(self.levels.pop()?.0),
+                Token::Hidden => _ = take_number(&mut self.values)?,
+                Token::Some | Token::Skipped => _ = self.values.split_off_first()?,
+                Token::Float => break format!("{:?}", f64::from_bits(take_number(&mut self.values)?)),
+                Token::Signed => break (take_number(&mut self.values)? as i64).to_string(),
+                Token::Unsigned => break take_number(&mut self.values)?.to_string(),
+                Token::Digest => break format!("bytes with hash {:016x}", take_number(&mut self.values)?),
+                Token::Text => break format!("{:?}", take_text(&mut self.values)?),
+                Token::True => break self.mark("true")?,
+                Token::False => break self.mark("false")?,
+                Token::None => break self.mark("none")?,
+                Token::Unit => break self.mark("present")?,
+            }
+        };
+        Some((self.key.clone(), value))
+    }
+}
+
+impl Tape {
+    pub(super) fn push_text(bytes: &mut Vec<u8>, text: &str) {
+        bytes.extend_from_slice(&(text.len() as u32).to_le_bytes());
+        bytes.extend_from_slice(text.as_bytes());
+    }
+
+    fn fields(&self) -> Fields<'_> {
+        let key = Key { id: 0, name: String::new(), path: String::new() };
+        Fields { shape: &self.shape, values: &self.values, key, levels: Vec::new() }
+    }
+
+    /// The first word of each path: which kinds of state the tape holds.
+    pub fn kinds(&self) -> BTreeSet<String> {
+        self.fields().filter_map(|(key, _)| key.path.split(['.', '[']).next().map(str::to_owned)).collect()
+    }
+
+    /// The first field in which the tapes differ.
+    pub fn difference(&self, other: &Self, step: u64) -> Difference {
+        let absent = || "absent".to_owned();
+        let (mut ours, mut theirs) = (self.fields(), other.fields());
+        let (key, values) = loop {
+            match (ours.next(), theirs.next()) {
+                (None, None) => return Difference::unnamed(step),
+                (Some(a), Some(b)) if a == b => {}
+                (Some((key, a)), Some((same, b))) if key == same => break (key, [a, b]),
+                // Our field comes later in theirs, so theirs is the extra one.
+                (Some((key, _)), Some((extra, b))) if theirs.any(|(later, _)| later == key) => {
+                    break (extra, [absent(), b]);
+                }
+                (Some((key, a)), _) => break (key, [a, absent()]),
+                (None, Some((key, b))) => break (key, [absent(), b]),
+            }
+        };
+        let label = if key.name.is_empty() { format!("#{}v{}", key.id as u32, key.id >> 32) } else { key.name };
+        Difference { step, node: (key.id != 0).then_some(label), field: Some(key.path), values: Some(values) }
+    }
+}

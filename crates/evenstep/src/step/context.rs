@@ -1,0 +1,141 @@
+use super::scheduler::{Entry, Progress};
+use super::{Priority, Random};
+use crate::error::Error;
+use crate::scene::{Authority, Scene, Solids};
+use crate::time::{Rate, Tick};
+use std::ops::{Deref, DerefMut};
+
+/// What a system sees: the step's input and time, and the [`Scene`], which it writes as its own authority.
+/// Nothing here leads to a frame's time or a drawn pose.
+pub struct Step<'a, I = ()> {
+    pub(super) scene: &'a mut Scene,
+    pub(super) input: &'a I,
+    pub(super) progress: &'a mut Progress,
+    pub(super) rate: Rate,
+    pub(crate) solids: Option<&'a dyn Solids>,
+}
+
+impl<'a, I> Step<'a, I> {
+    /// This step's input.
+    pub fn input(&self) -> &'a I {
+        self.input
+    }
+
+    /// This step's number, counted from 1.
+    pub fn number(&self) -> u64 {
+        self.progress.steps
+    }
+
+    /// This step's length, in seconds.
+    pub fn dt(&self) -> f64 {
+        self.rate.dt()
+    }
+
+    /// The simulation time at the end of this step, in seconds.
+    pub fn time(&self) -> f64 {
+        self.progress.time.seconds()
+    }
+
+    /// The simulation's generator.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.progress.random
+    }
+
+    /// Changes the rate from the next step on.
+    pub fn set_rate(&mut self, rate: Rate) {
+        self.progress.rate = rate;
+    }
+
+    /// Whether this step is being run again after a rollback, so that its sounds and effects have been played.
+    /// It must not change what the step does to shared state.
+    pub fn is_replay(&self) -> bool {
+        self.scene.context.replaying
+    }
+
+    pub(crate) fn tick(&self) -> Tick {
+        Tick::Step(self.rate)
+    }
+}
+
+impl<I> Deref for Step<'_, I> {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        self.scene
+    }
+}
+
+impl<I> DerefMut for Step<'_, I> {
+    fn deref_mut(&mut self) -> &mut Scene {
+        self.scene
+    }
+}
+
+impl<I> std::fmt::Debug for Step<'_, I> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Step").field("number", &self.number()).finish_non_exhaustive()
+    }
+}
+
+/// The [`Step`] of a game that keeps its own loop, ECS or physics world. Its code runs after
+/// [`Priority::PHYSICS`] and before the constraints, as [`Authority::Manual`].
+pub struct HostStep<'a, I = ()> {
+    pub(super) step: Step<'a, I>,
+    /// The systems that have not run yet.
+    pub(super) rest: &'a [Entry<I>],
+    pub(super) errors: &'a mut Vec<Error>,
+}
+
+impl<I: 'static> HostStep<'_, I> {
+    /// Runs `part` as another authority: the game's physics as [`Authority::Physics`], say.
+    pub fn acting_as<R>(&mut self, authority: Authority, part: impl FnOnce(&mut Step<'_, I>) -> R) -> R {
+        let before = std::mem::replace(&mut self.step.context.writer, authority);
+        let outcome = part(&mut self.step);
+        self.step.context.writer = before;
+        outcome
+    }
+
+    /// Runs the constraints now, with cameras kept out of `solids`, which the game only has to lend.
+    pub fn run_constraints_among(&mut self, solids: &dyn Solids) {
+        self.run_while(Some(solids), |priority| priority < Priority::SENSORS);
+    }
+
+    pub(super) fn run_while(&mut self, solids: Option<&dyn Solids>, due: impl Fn(Priority) -> bool) {
+        while let Some((entry, rest)) = self.rest.split_first().filter(|(entry, _)| due(entry.priority)) {
+            self.rest = rest;
+            let Step { scene, input, progress, rate, .. } = &mut self.step;
+            (scene.context.writer, scene.context.late) = (entry.authority, entry.priority > Priority::COMMANDS);
+            let outcome = entry.system.run(&mut Step { scene, input: *input, progress, rate: *rate, solids });
+            self.report(outcome);
+        }
+        (self.step.context.writer, self.step.context.late) = (Authority::Manual, true);
+    }
+
+    /// A conflict is left out, since the scene has reported it once already.
+    pub(super) fn report(&mut self, outcome: crate::Result) {
+        if let Some(error) = outcome.err().filter(|error| !matches!(error, Error::Conflict(_))) {
+            log::error!("step {}: {error}", self.number());
+            self.errors.push(error);
+        }
+    }
+}
+
+impl<'a, I> Deref for HostStep<'a, I> {
+    type Target = Step<'a, I>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.step
+    }
+}
+
+impl<I> DerefMut for HostStep<'_, I> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.step
+    }
+}
+
+impl<I> std::fmt::Debug for HostStep<'_, I> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.step.fmt(out)
+    }
+}
