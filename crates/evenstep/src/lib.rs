@@ -3,6 +3,7 @@
 mod error;
 mod math;
 mod motion;
+mod rig;
 mod scene;
 mod state;
 mod step;
@@ -11,6 +12,11 @@ mod time;
 pub use error::{Error, Result};
 pub use math::{Ease, IntoRotation, IntoVector, Shift, Spline, Spring, Transform};
 pub use motion::{AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, RotateTo, Trajectory};
+pub use rig::{
+    Attachment, Avoid, Axes, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing, Group,
+    Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,
+    Zoom,
+};
 pub use scene::{
     Authority, Ball, Blend, Channel, Component, Components, Conflict, Jump, Node, NodeId, NodeLabel, Resource, Scene,
     Solids,

@@ -1,0 +1,96 @@
+use super::angles::Angles;
+use super::{Phase, Rig, Stage};
+use crate::error::Result;
+use crate::math::rotation;
+use crate::scene::Jump;
+use glam::{DQuat, DVec2};
+use serde::{Deserialize, Serialize};
+
+/// Turns a node by a yaw and a pitch, which [`Simulation::look`](crate::Simulation::look) adds to with no lag.
+/// A positive yaw looks left, and a positive pitch up. Put the node under the player, or give it a
+/// [`Follow`](crate::Follow).
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct FirstPerson {
+    angles: Angles,
+    /// What warps have made of the world's axes, or `None` for the parent's.
+    axes: Option<DQuat>,
+}
+
+impl Default for FirstPerson {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl FirstPerson {
+    /// Looking along the world's −Z.
+    pub fn new() -> Self {
+        Self { angles: Angles::default(), axes: Some(DQuat::IDENTITY) }
+    }
+
+    /// Sets the yaw and the pitch.
+    #[must_use]
+    pub fn with_angles(mut self, yaw: f64, pitch: f64) -> Self {
+        (self.angles.yaw, self.angles.pitch) = (yaw, pitch);
+        self
+    }
+
+    /// Clamps the pitch. By default it stays 0.001 short of straight up and straight down.
+    #[must_use]
+    pub fn pitch_limits(mut self, min: f64, max: f64) -> Self {
+        (self.angles.min_pitch, self.angles.max_pitch) = (min, max);
+        self
+    }
+
+    /// Takes the angles in the parent's axes and not the world's, for a cockpit or a planet.
+    #[must_use]
+    pub fn in_parent_axes(self) -> Self {
+        Self { axes: None, ..self }
+    }
+
+    /// Adds to the yaw and the pitch, as a step's own motion, which is blended: a stick, or recoil.
+    #[must_use]
+    pub fn turn(mut self, yaw: f64, pitch: f64) -> Self {
+        self.angles.turn(DVec2::new(yaw, pitch));
+        self
+    }
+
+    /// The yaw and the clamped pitch.
+    pub fn angles(&self) -> [f64; 2] {
+        self.angles.get().to_array()
+    }
+
+    pub(crate) fn look(&mut self, by: DVec2) {
+        self.angles.look(by);
+    }
+
+    /// The rotation under a blended parent, with look input that no step has had yet.
+    pub(crate) fn drawn(&self, parent: DQuat, alpha: f64, pending: DVec2) -> DQuat {
+        let angles = self.angles.drawn(alpha, pending);
+        self.axes.unwrap_or(parent) * rotation::yaw_pitch(angles.x, angles.y)
+    }
+}
+
+impl Stage for FirstPerson {
+    const NAME: &'static str = "first_person";
+    const PHASES: &'static [Phase] = &[Phase::Aim];
+    const ORDER: u8 = 10;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        let parent = rig.scene.parent(rig.node).and_then(|parent| rig.pose_of(parent)).unwrap_or_default();
+        self.angles.step();
+        rig.turn(self.drawn(parent.rotation, 1.0, DVec2::ZERO));
+    }
+
+    fn validate(&self) -> Result {
+        self.angles.validate()
+    }
+
+    fn reset(&mut self) {
+        self.angles.reset();
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        self.axes = self.axes.map(|axes| jump.world.map_rotation(axes));
+    }
+}

@@ -1,0 +1,136 @@
+use super::context::Pivot;
+use super::{Phase, Rig, Stage, Target};
+use crate::error::{Result, finite_vector, not_negative};
+use crate::math::{IntoVector, Spring, Transform, vector};
+use crate::scene::Jump;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Whose axes something is given in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Axes {
+    /// The world's, turned by any warps of the rig.
+    #[default]
+    World,
+    /// The target's, without its scale.
+    Target,
+    /// The rig's own node's.
+    Camera,
+}
+
+/// Keeps a node at an offset from a target, on a spring or on the spot. It sets only the position.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Follow {
+    target: Target,
+    offset: DVec3,
+    offset_axes: Axes,
+    spring: Option<Spring>,
+    spring_axes: Axes,
+    /// What warps have made of the world's axes.
+    warped: Option<DQuat>,
+}
+
+impl Follow {
+    /// On the target.
+    pub fn new(target: impl Into<Target>) -> Self {
+        let (offset_axes, spring_axes) = Default::default();
+        Self { target: target.into(), offset: DVec3::ZERO, offset_axes, spring: None, spring_axes, warped: None }
+    }
+
+    /// A chase camera's place: `distance` behind the target and a third of that above it, in the target's axes.
+    pub fn behind(target: impl Into<Target>, distance: f64) -> Self {
+        Self::new(target).offset([0.0, distance / 3.0, distance]).offset_axes(Axes::Target)
+    }
+
+    /// Replaces the target.
+    #[must_use]
+    pub fn with_target(self, target: impl Into<Target>) -> Self {
+        Self { target: target.into(), ..self }
+    }
+
+    /// Sets the offset from the target.
+    #[must_use]
+    pub fn offset(self, offset: impl IntoVector) -> Self {
+        Self { offset: vector(offset), ..self }
+    }
+
+    /// Sets the offset in the XY plane, in the pixels of a 2D game.
+    #[must_use]
+    pub fn offset_2d(self, [x, y]: [f32; 2]) -> Self {
+        self.offset([x.into(), y.into(), self.offset.z])
+    }
+
+    /// Sets the axes of the offset, which are the world's by default.
+    #[must_use]
+    pub fn offset_axes(self, offset_axes: Axes) -> Self {
+        Self { offset_axes, ..self }
+    }
+
+    /// Puts the node on a [`Spring`], which starts at rest where the node is. A number is its frequency.
+    #[must_use]
+    pub fn spring(self, spring: impl Into<Spring>) -> Self {
+        Self { spring: Some(spring.into().continuing(self.spring)), ..self }
+    }
+
+    /// Sets the axes that the frequencies of a [`Spring::per_axis`] act along, which are the world's by default.
+    #[must_use]
+    pub fn spring_axes(self, spring_axes: Axes) -> Self {
+        Self { spring_axes, ..self }
+    }
+
+    /// Steps it alone, with no scene: moves `camera` after `target` for `dt` seconds.
+    pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
+        Stage::validate(self).and(not_negative(dt, "dt"))?;
+        let (camera, target) = (camera.checked()?, target.checked()?);
+        Ok(Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera })
+    }
+
+    #[inline]
+    fn place(&mut self, from: DVec3, own: DQuat, target: &Transform, dt: f64, cut: bool) -> DVec3 {
+        let warped = self.warped;
+        let turn = |axes| match axes {
+            Axes::World => warped,
+            Axes::Target => Some(target.rotation),
+            Axes::Camera => Some(own),
+        };
+        let goal = target.position + turn(self.offset_axes).map_or(self.offset, |turn| turn * self.offset);
+        let Some(spring) = &mut self.spring else { return goal };
+        spring.follow(if cut { goal } else { from }, goal, turn(self.spring_axes), dt)
+    }
+}
+
+impl Stage for Follow {
+    const NAME: &'static str = "follow";
+    const PHASES: &'static [Phase] = &[Phase::Place];
+    const ORDER: u8 = 30;
+
+    #[inline]
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        if let Some(target) = rig.pose_of(self.target) {
+            let position = self.place(rig.work.position, rig.work.rotation, &target, rig.dt, rig.cut);
+            rig.place(position);
+            rig.work.pivot = Some(Pivot { point: target.position, target: self.target });
+        }
+    }
+
+    #[inline]
+    fn target(&self) -> Option<Target> {
+        Some(self.target)
+    }
+
+    fn validate(&self) -> Result {
+        finite_vector(self.offset, "offset").and(self.spring.as_ref().map_or(Ok(()), Spring::validate))
+    }
+
+    fn reset(&mut self) {
+        self.spring.iter_mut().for_each(Spring::reset);
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        self.target.warp(jump);
+        self.warped = Some(jump.world.map_rotation(self.warped.unwrap_or_default()));
+        self.spring.iter_mut().for_each(|spring| spring.warp(&jump.world));
+    }
+}

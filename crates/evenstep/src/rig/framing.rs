@@ -1,0 +1,192 @@
+use super::context::Pivot;
+use super::{Attachment, Phase, Rig, Stage, Target, WIDESCREEN, trail};
+use crate::error::{Result, not_negative, positive, require};
+use crate::math::{clamp, rotation};
+use crate::scene::Jump;
+use glam::{DQuat, DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Keeps a target at a place on the screen, by moving the camera or by turning it.
+///
+/// The screen goes from −1 to 1 each way, with +Y up. Within the dead zone round that place the camera ignores the
+/// target. Outside it the camera eases after it, and never lets it out of the soft zone.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Framing {
+    target: Target,
+    /// How far in front the target is kept, if the camera moves and does not turn.
+    distance: Option<f64>,
+    screen: DVec2,
+    dead_zone: DVec2,
+    soft_zone: DVec2,
+    damping: f64,
+    look_ahead: f64,
+    aspect: f64,
+    /// What warps have made of the world's axes.
+    axes: DQuat,
+    last: Option<Last>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Last {
+    camera: DVec3,
+    target: DVec3,
+    velocity: DVec3,
+    /// How far outside the dead zone the target was left.
+    excess: DVec2,
+}
+
+impl Framing {
+    /// By moving the camera, whose rotation is left alone, with the target `distance` in front of it.
+    pub fn by_moving(target: impl Into<Target>, distance: f64) -> Self {
+        Self { distance: Some(distance), ..Self::by_turning(target) }
+    }
+
+    /// By turning the camera, with no roll.
+    pub fn by_turning(target: impl Into<Target>) -> Self {
+        Self {
+            target: target.into(),
+            distance: None,
+            screen: DVec2::ZERO,
+            dead_zone: DVec2::ZERO,
+            soft_zone: DVec2::splat(0.8),
+            damping: 0.3,
+            look_ahead: 0.0,
+            aspect: WIDESCREEN,
+            axes: DQuat::IDENTITY,
+            last: None,
+        }
+    }
+
+    /// Replaces the target.
+    #[must_use]
+    pub fn with_target(self, target: impl Into<Target>) -> Self {
+        Self { target: target.into(), last: None, ..self }
+    }
+
+    /// Sets the place on the screen, which is the middle by default.
+    #[must_use]
+    pub fn screen(self, place: [f64; 2]) -> Self {
+        Self { screen: place.into(), ..self }
+    }
+
+    /// Sets half the width and half the height of the dead zone, which are 0 by default.
+    #[must_use]
+    pub fn dead_zone(self, half_size: [f64; 2]) -> Self {
+        Self { dead_zone: half_size.into(), ..self }
+    }
+
+    /// Sets half the width and half the height of the soft zone, which are 0.8 by default.
+    #[must_use]
+    pub fn soft_zone(self, half_size: [f64; 2]) -> Self {
+        Self { soft_zone: half_size.into(), ..self }
+    }
+
+    /// Sets the time in which the way back to the dead zone shrinks by `1/e`, which is 0.3 s by default.
+    #[must_use]
+    pub fn damping(self, seconds: f64) -> Self {
+        Self { damping: seconds, ..self }
+    }
+
+    /// Frames where the target will be in `seconds`, by its smoothed velocity.
+    #[must_use]
+    pub fn look_ahead(self, seconds: f64) -> Self {
+        Self { look_ahead: seconds, ..self }
+    }
+
+    /// Sets the screen's width over its height, which is 16/9 by default.
+    #[must_use]
+    pub fn aspect(self, aspect: f64) -> Self {
+        Self { aspect, ..self }
+    }
+
+    /// Where on the screen the target is to be after this step, given where it is and how far outside it was.
+    fn settle(&self, seen: DVec2, last_excess: DVec2, dt: f64) -> (DVec2, DVec2) {
+        let (error, room) = (seen - self.screen, self.soft_zone - self.dead_zone);
+        let free = error.max(-self.dead_zone).min(self.dead_zone);
+        // Easing only ever closes the gap: it neither widens it nor goes on into the dead zone.
+        let (excess, zero) = (error - free, DVec2::ZERO);
+        let excess = trail(last_excess, excess, dt, self.damping)
+            .max(excess.min(zero))
+            .min(excess.max(zero))
+            .max(-room)
+            .min(room);
+        (self.screen + free + excess, excess)
+    }
+
+    /// The rotation with no roll that shows the direction `wanted` along `shown` in the camera's own axes.
+    fn showing(&self, wanted: DVec3, shown: DVec3) -> DQuat {
+        let wanted = self.axes.conjugate() * wanted;
+        let rise = clamp(wanted.y / shown.with_x(0.0).length(), -1.0, 1.0);
+        let pitch = libm::asin(rise) - libm::atan2(shown.y, -shown.z);
+        let pitched = DQuat::from_rotation_x(pitch) * shown;
+        let yaw = libm::atan2(-wanted.x, -wanted.z) - libm::atan2(-pitched.x, -pitched.z);
+        self.axes * rotation::yaw_pitch(yaw, pitch)
+    }
+}
+
+impl Stage for Framing {
+    const NAME: &'static str = "framing";
+    const PHASES: &'static [Phase] = &[Phase::Place, Phase::Aim];
+    const ORDER: u8 = 50;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        /// The time in which the velocity for looking ahead settles by `1/e`.
+        const SMOOTHING: f64 = 0.25;
+        let due = (rig.phase == Phase::Place) == self.distance.is_some();
+        let Some(target) = rig.pose_of(self.target).filter(|_| due).map(|pose| pose.position) else { return };
+        let velocity = self.last.filter(|_| rig.dt > 0.0).map_or(DVec3::ZERO, |last| {
+            let now = (target - last.target) / rig.dt;
+            now + trail(last.velocity - now, last.velocity - now, rig.dt, SMOOTHING)
+        });
+        // The position is its own, so that what confines the camera afterwards does not drag the framing.
+        let from = self.last.filter(|_| self.distance.is_some()).map_or(rig.work.position, |last| last.camera);
+        let (point, turn) = (target + velocity * self.look_ahead, rig.work.rotation);
+        let seen = turn.conjugate() * (point - from);
+        let depth = self.distance.unwrap_or((-seen.z).max(1e-6));
+        let half_view = DVec2::new(self.aspect, 1.0) * rig.lens().half_height(depth);
+        let settled = self.last.map(|last| self.settle(seen.truncate() / half_view, last.excess, rig.dt));
+        let (screen, excess) = settled.unwrap_or((self.screen, DVec2::ZERO));
+        let shown = (screen * half_view).extend(-depth);
+        if self.distance.is_some() {
+            rig.place(point - turn * shown);
+            rig.work.pivot = Some(Pivot { point: target, target: self.target });
+        } else if let Some(wanted) = (point - from).try_normalize() {
+            rig.turn(self.showing(wanted, shown.normalize()));
+        }
+        self.last = Some(Last { camera: rig.work.position, target, velocity, excess });
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.target)
+    }
+
+    fn attachment(&self) -> Attachment {
+        if self.distance.is_some() { Attachment::Placed } else { Attachment::Aimed }
+    }
+
+    fn validate(&self) -> Result {
+        positive(self.distance.unwrap_or(1.0), "distance").and(positive(self.aspect, "aspect"))?;
+        not_negative(self.damping, "damping").and(not_negative(self.look_ahead, "look_ahead"))?;
+        require(self.screen.is_finite(), "screen", "finite")?;
+        require(self.dead_zone.cmpge(DVec2::ZERO).all(), "dead_zone", "at least 0")?;
+        require(
+            self.soft_zone.is_finite() && self.soft_zone.cmpge(self.dead_zone).all(),
+            "soft_zone",
+            "finite and at least dead_zone",
+        )
+    }
+
+    fn reset(&mut self) {
+        self.last = None;
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        let world = &jump.world;
+        self.target.warp(jump);
+        self.axes = world.map_rotation(self.axes);
+        if let Some(last) = &mut self.last {
+            (last.camera, last.target) = (world.map_point(last.camera), world.map_point(last.target));
+            last.velocity = world.map_vector(last.velocity);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+use super::{Phase, Rig, Stage};
+use crate::error::{Result, finite_vector, not_negative, positive};
+use crate::math::{Ease, IntoVector, vector};
+use crate::scene::{Jump, Scene};
+use crate::time::Stopwatch;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// A jolt from a point in the world, which shakes every [`ImpulseListener`] in reach.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Impulse {
+    position: DVec3,
+    strength: f64,
+    direction: Option<DVec3>,
+    radius: f64,
+    attack: f64,
+    decay: f64,
+    frequency: f64,
+    age: Stopwatch,
+}
+
+impl Impulse {
+    /// One that pushes a listener at `position` by up to `strength` metres, and those round it away from there.
+    /// It reaches 20 m, rises in 0.02 s, dies away in 0.4 s and swings at 8 Hz.
+    pub fn new(position: impl IntoVector, strength: f64) -> Self {
+        let (position, age) = (vector(position), Stopwatch::default());
+        Self { position, strength, direction: None, radius: 20.0, attack: 0.02, decay: 0.4, frequency: 8.0, age }
+    }
+
+    /// Pushes every listener this way.
+    pub fn direction(self, direction: impl IntoVector) -> Self {
+        Self { direction: Some(vector(direction)), ..self }
+    }
+
+    /// Sets the distance at which it has smoothly fallen to nothing.
+    pub fn radius(self, radius: f64) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Sets the seconds in which it rises, and those in which it then dies away.
+    pub fn envelope(self, attack: f64, decay: f64) -> Self {
+        Self { attack, decay, ..self }
+    }
+
+    /// Sets how often it swings back and forth in a second. At 0 it is one push.
+    pub fn frequency(self, frequency: f64) -> Self {
+        Self { frequency, ..self }
+    }
+
+    /// Sets it off, for the listeners that the scene has now.
+    pub fn emit(self, scene: &mut Scene) -> Result {
+        self.validate()?;
+        scene.for_each::<ImpulseListener>(|scene, node| {
+            scene.get_mut::<ImpulseListener>(node).into_iter().for_each(|listener| listener.hear(self));
+            Ok(())
+        })
+    }
+
+    /// Refuses what [`Impulse::emit`] would.
+    pub fn validate(&self) -> Result {
+        finite_vector(self.position, "position").and(not_negative(self.strength, "strength"))?;
+        let pointed = self.direction.is_none_or(|direction| direction.try_normalize().is_some());
+        crate::error::require(pointed, "direction", crate::math::rotation::EXPECTED)?;
+        positive(self.radius, "radius").and(not_negative(self.frequency, "frequency"))?;
+        not_negative(self.attack, "attack").and(positive(self.decay, "decay"))
+    }
+
+    fn push(&self, listener: DVec3) -> DVec3 {
+        let (age, away) = (self.age.seconds(), listener - self.position);
+        let envelope = if age < self.attack { age / self.attack } else { 1.0 - (age - self.attack) / self.decay };
+        let level = Ease::Smooth.at(envelope) * Ease::Smooth.at(1.0 - away.length() / self.radius);
+        let swing = libm::cos(std::f64::consts::TAU * self.frequency * (age - self.attack));
+        self.direction.unwrap_or(away).normalize_or(DVec3::Y) * (self.strength * level * swing)
+    }
+}
+
+/// Lets [`Impulse`]s shake a node. Like a [`Shake`](crate::Shake), they are kept beside its clean transform.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ImpulseListener {
+    gain: f64,
+    heard: Vec<Impulse>,
+}
+
+impl ImpulseListener {
+    /// A frozen listener's impulses do not age, so there must be a most that it keeps.
+    const MOST: usize = 64;
+
+    /// One that feels impulses times `gain`. It feels the latest 64 at once.
+    pub fn new(gain: f64) -> Self {
+        Self { gain, heard: Vec::new() }
+    }
+
+    fn hear(&mut self, impulse: Impulse) {
+        self.heard.drain(..(self.heard.len() + 1).saturating_sub(Self::MOST));
+        self.heard.push(impulse);
+    }
+}
+
+impl Stage for ImpulseListener {
+    const NAME: &'static str = "impulse_listener";
+    const PHASES: &'static [Phase] = &[Phase::Shake];
+    const ORDER: u8 = 20;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        self.heard.iter_mut().for_each(|impulse| impulse.age.tick(rig.tick));
+        self.heard.retain(|impulse| impulse.age.seconds() < impulse.attack + impulse.decay);
+        let push: DVec3 = self.heard.iter().map(|impulse| impulse.push(rig.work.position)).sum();
+        rig.add_shake((push * self.gain).to_array(), [0.0; 3]);
+    }
+
+    fn validate(&self) -> Result {
+        not_negative(self.gain, "gain")
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        for impulse in &mut self.heard {
+            impulse.position = jump.world.map_point(impulse.position);
+            impulse.direction = impulse.direction.map(|direction| jump.world.map_vector(direction));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+use super::{Attachment, Phase, Rig, Stage, Target};
+use crate::error::{Result, finite_vector, not_negative, require};
+use crate::math::{IntoVector, Shift, Spring, Transform, rotation, vector};
+use crate::scene::Jump;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Turns a node's −Z towards a target. A target on the node keeps the last rotation, and one straight along `up`
+/// keeps the last heading.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LookAt {
+    target: Target,
+    offset: DVec3,
+    up: DVec3,
+    in_target_axes: bool,
+    max_speed: Option<f64>,
+    /// It acts on the unit vector towards the target.
+    spring: Option<Spring>,
+}
+
+impl LookAt {
+    /// At the target, with +Y up.
+    pub fn new(target: impl Into<Target>) -> Self {
+        Self {
+            target: target.into(),
+            offset: DVec3::ZERO,
+            up: DVec3::Y,
+            in_target_axes: false,
+            max_speed: None,
+            spring: None,
+        }
+    }
+
+    /// Replaces the target.
+    #[must_use]
+    pub fn with_target(self, target: impl Into<Target>) -> Self {
+        Self { target: target.into(), ..self }
+    }
+
+    /// Aims this far from the target: at a head, and not at the feet.
+    #[must_use]
+    pub fn offset(self, offset: impl IntoVector) -> Self {
+        Self { offset: vector(offset), ..self }
+    }
+
+    /// Sets the direction that fixes the roll.
+    #[must_use]
+    pub fn up(self, up: impl IntoVector) -> Self {
+        Self { up: vector(up), ..self }
+    }
+
+    /// Takes `up` and the offset in the target's axes, so that the view rolls with it round a planet or a loop.
+    #[must_use]
+    pub fn in_target_axes(self) -> Self {
+        Self { in_target_axes: true, ..self }
+    }
+
+    /// Limits the turn, in radians a second.
+    #[must_use]
+    pub fn max_speed(self, limit: f64) -> Self {
+        Self { max_speed: Some(limit), ..self }
+    }
+
+    /// Puts the aim on a [`Spring`]. A number is its frequency.
+    #[must_use]
+    pub fn spring(self, spring: impl Into<Spring>) -> Self {
+        Self { spring: Some(spring.into().continuing(self.spring)), ..self }
+    }
+
+    /// Steps it alone, with no scene: turns `camera` to `target` for `dt` seconds.
+    pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
+        Stage::validate(self).and(not_negative(dt, "dt"))?;
+        let (camera, target) = (camera.checked()?, target.checked()?);
+        Ok(Transform { rotation: self.turn(camera.position, camera.rotation, &target, dt, false), ..camera })
+    }
+
+    /// The point to aim at, and up.
+    #[inline]
+    fn sight(&self, target: &Transform) -> (DVec3, DVec3) {
+        let turn = |vector| if self.in_target_axes { target.rotation * vector } else { vector };
+        (target.position + turn(self.offset), turn(self.up))
+    }
+
+    #[inline]
+    fn turn(&mut self, eye: DVec3, last: DQuat, target: &Transform, dt: f64, cut: bool) -> DQuat {
+        let (mut point, up) = self.sight(target);
+        if let (Some(spring), Some(goal)) = (&mut self.spring, (point - eye).try_normalize()) {
+            point = eye + spring.follow(if cut { goal } else { last * DVec3::NEG_Z }, goal, None, dt);
+        }
+        let wanted = rotation::aim(eye, point, up, last);
+        let Some(reach) = self.max_speed.filter(|_| !cut).map(|limit| limit * dt) else { return wanted };
+        let turn = rotation::between(last, wanted);
+        if turn.length() <= reach { wanted } else { rotation::exp(turn * (reach / turn.length())) * last }
+    }
+
+    /// The rotation for a camera that is drawn at `eye` and not at its blended pose.
+    pub(crate) fn redrawn(&self, blended: &Transform, eye: DVec3, target: &Transform) -> DQuat {
+        let (point, up) = self.sight(target);
+        let exact = rotation::aim(eye, point, up, blended.rotation);
+        if self.max_speed.is_none() && self.spring.is_none() {
+            return exact;
+        }
+        exact * rotation::aim(blended.position, point, up, blended.rotation).conjugate() * blended.rotation
+    }
+}
+
+impl Stage for LookAt {
+    const NAME: &'static str = "look_at";
+    const PHASES: &'static [Phase] = &[Phase::Aim];
+    const ORDER: u8 = 20;
+
+    #[inline]
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        if let Some(target) = rig.pose_of(self.target) {
+            let rotation = self.turn(rig.work.position, rig.work.rotation, &target, rig.dt, rig.cut);
+            rig.turn(rotation);
+        }
+    }
+
+    #[inline]
+    fn target(&self) -> Option<Target> {
+        Some(self.target)
+    }
+
+    fn attachment(&self) -> Attachment {
+        if self.max_speed.is_some() { Attachment::Loose } else { Attachment::Aimed }
+    }
+
+    fn validate(&self) -> Result {
+        finite_vector(self.offset, "offset")?;
+        require(self.up.try_normalize().is_some(), "up", rotation::EXPECTED)?;
+        not_negative(self.max_speed.unwrap_or(0.0), "max_angular_speed")?;
+        self.spring.as_ref().map_or(Ok(()), Spring::validate)
+    }
+
+    fn reset(&mut self) {
+        self.spring.iter_mut().for_each(Spring::reset);
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        let turn = Shift::rigid(DVec3::ZERO, jump.world.rotation);
+        self.target.warp(jump);
+        self.spring.iter_mut().for_each(|spring| spring.warp(&turn));
+        if !self.in_target_axes {
+            (self.up, self.offset) = (turn.rotation * self.up, turn.rotation * self.offset);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+use super::{Phase, Rig, Stage, Target, trail};
+use crate::error::{Result, finite, not_negative};
+use crate::math::{Shift, Spline};
+use crate::scene::Jump;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// Rides a node along a [`Spline`] in the world. It sets only the position. A warp of the node takes the rail with it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rail {
+    path: Spline,
+    target: Option<Target>,
+    speed: f64,
+    damping: f64,
+    /// The place that it is making for, which is not wrapped, and how far behind that it is.
+    goal: f64,
+    lag: f64,
+    found: bool,
+    placement: Shift,
+}
+
+impl Rail {
+    /// From the start of `path`, at `speed` metres a second.
+    pub fn at_speed(path: Spline, speed: f64) -> Self {
+        Self { path, target: None, speed, damping: 0.0, goal: 0.0, lag: 0.0, found: false, placement: Shift::IDENTITY }
+    }
+
+    /// At the point nearest the target. It gets there along the rail, so it never jumps to another branch that has
+    /// come nearer. Only a cut does that.
+    pub fn nearest(path: Spline, target: impl Into<Target>) -> Self {
+        Self { target: Some(target.into()), damping: 0.2, ..Self::at_speed(path, 0.0) }
+    }
+
+    /// Sets the time in which the way to the nearest point shrinks by `1/e`, which is 0.2 s by default.
+    #[must_use]
+    pub fn damping(self, seconds: f64) -> Self {
+        Self { damping: seconds, ..self }
+    }
+
+    /// Replaces the speed.
+    #[must_use]
+    pub fn with_speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Puts it this far along the rail.
+    #[must_use]
+    pub fn with_distance(self, distance: f64) -> Self {
+        Self { goal: distance, lag: 0.0, ..self }
+    }
+
+    /// How far along the rail it is.
+    pub fn distance(&self) -> f64 {
+        self.path.confine(self.goal - self.lag)
+    }
+
+    /// Goes from `start` the way that gets nearer to `point`, until it no longer does.
+    fn descend(&self, start: f64, point: DVec3) -> f64 {
+        let pull = |distance: f64| {
+            let (at, tangent) = self.path.sample(distance);
+            (point - at).dot(tangent)
+        };
+        let (pieces, way) = (self.path.stations().len(), pull(start).signum());
+        let stride = way * self.path.length() / pieces as f64;
+        let within = |distance| if self.path.is_looped() { distance } else { self.path.confine(distance) };
+        let mut near = start;
+        for _ in 0..pieces {
+            let mut far = within(near + stride);
+            if pull(far) * way <= 0.0 {
+                for _ in 0..40 {
+                    let middle = 0.5 * (near + far);
+                    *(if pull(middle) * way > 0.0 { &mut near } else { &mut far }) = middle;
+                }
+                break;
+            }
+            if std::mem::replace(&mut near, far) == far {
+                break;
+            }
+        }
+        near
+    }
+}
+
+impl Stage for Rail {
+    const NAME: &'static str = "rail";
+    const PHASES: &'static [Phase] = &[Phase::Place];
+    const ORDER: u8 = 40;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        match self.target.and_then(|target| Some((target, rig.pose_of(target)?.position))) {
+            None => self.goal = self.path.confine(self.goal + self.speed * rig.dt),
+            Some((target, position)) => {
+                let point = self.placement.affine.inverse().transform_point3(position);
+                if std::mem::replace(&mut self.found, true) {
+                    let goal = self.descend(self.goal, point);
+                    (self.goal, self.lag) = (goal, trail(self.lag, self.lag + goal - self.goal, rig.dt, self.damping));
+                } else {
+                    let gaps = self.path.stations().iter().map(|&at| (self.path.sample(at).0.distance(point), at));
+                    let nearest = gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, at)| at);
+                    (self.goal, self.lag) = (self.descend(nearest, point), 0.0);
+                }
+                rig.work.pivot = Some(super::context::Pivot { point: position, target });
+            }
+        }
+        rig.place(self.placement.map_point(self.path.sample(self.distance()).0));
+    }
+
+    fn target(&self) -> Option<Target> {
+        self.target
+    }
+
+    fn validate(&self) -> Result {
+        finite(self.speed, "speed").and(finite(self.goal, "distance")).and(not_negative(self.damping, "damping"))
+    }
+
+    fn reset(&mut self) {
+        self.found = false;
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        self.target.iter_mut().for_each(|target| target.warp(jump));
+        self.placement = jump.world.after(&self.placement);
+    }
+}

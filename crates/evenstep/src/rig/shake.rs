@@ -1,0 +1,90 @@
+use super::{Phase, Rig, Stage};
+use crate::error::{Result, finite_vector, not_negative, require};
+use crate::math::{IntoVector, clamp, noise3, vector};
+use crate::time::Stopwatch;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// Shakes a node by `amplitude · trauma² · noise(seed, time·frequency)`. The offset is kept beside the node's clean
+/// transform, so it feeds no spring and leaves no drift.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Shake {
+    amplitude: DVec3,
+    rotation_amplitude: DVec3,
+    frequency: f64,
+    trauma: f64,
+    decay: f64,
+    seed: u64,
+    time: Stopwatch,
+}
+
+impl Shake {
+    /// Up to `amplitude` along each of the world's axes, at 12 Hz, with full trauma that does not decay.
+    pub fn new(amplitude: impl IntoVector) -> Self {
+        let (amplitude, time) = (vector(amplitude), Stopwatch::default());
+        Self { amplitude, rotation_amplitude: DVec3::ZERO, frequency: 12.0, trauma: 1.0, decay: 0.0, seed: 0, time }
+    }
+
+    /// Also turns it, by up to this many radians about each of its own axes.
+    #[must_use]
+    pub fn rotation_amplitude(self, amplitude: impl IntoVector) -> Self {
+        Self { rotation_amplitude: vector(amplitude), ..self }
+    }
+
+    /// Sets how many new values the noise takes in a second.
+    #[must_use]
+    pub fn frequency(self, frequency: f64) -> Self {
+        Self { frequency, ..self }
+    }
+
+    /// Sets how much trauma falls in a second.
+    #[must_use]
+    pub fn decay(self, decay: f64) -> Self {
+        Self { decay, ..self }
+    }
+
+    /// Picks the noise.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the trauma, from 0 to 1.
+    #[must_use]
+    pub fn with_trauma(self, trauma: f64) -> Self {
+        Self { trauma, ..self }
+    }
+
+    /// Adds to the trauma, which stays from 0 to 1.
+    #[must_use]
+    pub fn add_trauma(self, amount: f64) -> Self {
+        self.with_trauma(if amount.is_finite() { clamp(self.trauma + amount, 0.0, 1.0) } else { amount })
+    }
+
+    /// The trauma.
+    pub fn trauma(&self) -> f64 {
+        self.trauma
+    }
+}
+
+impl Stage for Shake {
+    const NAME: &'static str = "shake";
+    const PHASES: &'static [Phase] = &[Phase::Shake];
+    const ORDER: u8 = 10;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        self.time.tick(rig.tick);
+        self.trauma = (self.trauma - self.decay * rig.dt).max(0.0);
+        if self.trauma > 0.0 {
+            let noise =
+                |stream| self.trauma * self.trauma * noise3(self.seed, stream, self.time.seconds() * self.frequency);
+            rig.add_shake((self.amplitude * noise(0)).to_array(), (self.rotation_amplitude * noise(1)).to_array());
+        }
+    }
+
+    fn validate(&self) -> Result {
+        finite_vector(self.amplitude, "amplitude").and(finite_vector(self.rotation_amplitude, "rotation_amplitude"))?;
+        not_negative(self.frequency, "frequency").and(not_negative(self.decay, "decay"))?;
+        require((0.0..=1.0).contains(&self.trauma), "trauma", "from 0 to 1")
+    }
+}

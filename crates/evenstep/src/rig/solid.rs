@@ -1,0 +1,99 @@
+use super::{Surroundings, Target};
+use crate::error::{Result, require};
+use crate::math::{IntoVector, vector};
+use crate::scene::{Ball, Component, Scene, Solids};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Solid {
+    half_extents: DVec3,
+}
+
+impl Solid {
+    /// A box that reaches this far from its node along each axis.
+    pub fn cuboid(half_extents: impl IntoVector) -> Self {
+        Self { half_extents: vector(half_extents) }
+    }
+
+    /// How far it reaches along each axis, before its node's scale.
+    pub fn half_extents(&self) -> [f64; 3] {
+        self.half_extents.to_array()
+    }
+}
+
+impl Component for Solid {
+    const NAME: &'static str = "solid";
+
+    fn validate(&self) -> Result {
+        require(
+            self.half_extents.is_finite() && self.half_extents.min_element() >= 0.0,
+            "half_extents",
+            "finite and at least 0",
+        )
+    }
+}
+
+/// From the nearest point of a box at the origin to `point`.
+fn outside(half: DVec3, point: DVec3) -> DVec3 {
+    point - point.max(-half).min(half)
+}
+
+/// The distance from a box is convex along a line, so Newton's method closes on the first touch from the near side
+/// and never passes it. It takes one round for a face, and a few for an edge or a corner.
+fn cast_at_box(half: DVec3, from: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
+    const TOUCHING: f64 = 1e-9;
+    let mut travelled = 0.0;
+    for _ in 0..48 {
+        let away = outside(half, from + direction * travelled);
+        let (gap, closing) = (away.length() - radius, -away.normalize_or_zero().dot(direction));
+        if gap <= TOUCHING {
+            return (travelled > 0.0 || closing > TOUCHING).then_some(travelled);
+        }
+        travelled += gap / closing;
+        if closing <= 0.0 || travelled > reach {
+            return None;
+        }
+    }
+    Some(travelled)
+}
+
+/// Every solid there is: the scene's boxes, its resources', and those that the game has lent.
+pub(super) struct AllSolids<'a> {
+    pub scene: &'a Scene,
+    pub around: Surroundings<'a>,
+}
+
+impl AllSolids<'_> {
+    /// Each box's half extents, and the turn and the ball's centre in its frame.
+    fn boxes(&self, ball: &Ball<'_>) -> impl Iterator<Item = (DVec3, glam::DQuat, DVec3)> {
+        // A local box must not steer a shared camera, so the ball ignores those too.
+        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).filter_map(|(node, solid)| {
+            let pose = self.around.pose(self.scene, Target::Node(node))?;
+            let inward = pose.rotation.conjugate();
+            Some((solid.half_extents * pose.scale.abs(), inward, inward * (ball.centre - pose.position)))
+        })
+    }
+
+    fn others(&self) -> impl Iterator<Item = &dyn Solids> {
+        self.scene.data.resources.iter().filter_map(|resource| resource.solids()).chain(self.around.solids)
+    }
+}
+
+impl Solids for AllSolids<'_> {
+    fn cast(&self, ball: &Ball<'_>, direction: [f64; 3], reach: f64) -> Option<f64> {
+        let boxes = self
+            .boxes(ball)
+            .map(|(half, inward, from)| cast_at_box(half, from, ball.radius, inward * vector(direction), reach));
+        let hits = boxes.chain(self.others().map(|solids| solids.cast(ball, direction, reach)));
+        hits.flatten().filter(|hit| !hit.is_nan()).min_by(f64::total_cmp)
+    }
+
+    fn overlaps(&self, ball: &Ball<'_>) -> bool {
+        let inside = |(half, _, centre): (DVec3, _, DVec3)| {
+            outside(half, centre).length() < ball.radius || centre.abs().cmplt(half).all()
+        };
+        self.boxes(ball).any(inside) || self.others().any(|solids| solids.overlaps(ball))
+    }
+}

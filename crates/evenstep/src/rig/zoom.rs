@@ -1,0 +1,46 @@
+use super::{Phase, Rig, Stage};
+use crate::error::{Result, positive};
+use crate::math::Spring;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// Takes a node's [`Lens`](crate::Lens) to a size on a spring: its field of view, or an orthographic one's height.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Zoom {
+    size: f64,
+    /// It acts on the logarithm of the size, so that each doubling takes as long and the size stays above zero.
+    spring: Spring,
+}
+
+impl Zoom {
+    /// To `size`. A number for `spring` is its frequency.
+    pub fn new(size: f64, spring: impl Into<Spring>) -> Self {
+        Self { size, spring: spring.into() }
+    }
+
+    /// Sets another size to go to.
+    #[must_use]
+    pub fn to(mut self, size: f64) -> Self {
+        self.size = size;
+        // The goal has jumped, and is not to be taken as moving.
+        self.spring.state.iter_mut().for_each(|state| state.goal = DVec3::splat(libm::log(size)));
+        self
+    }
+}
+
+impl Stage for Zoom {
+    const NAME: &'static str = "zoom";
+    const PHASES: &'static [Phase] = &[Phase::Place];
+    const ORDER: u8 = 15;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        let lens = rig.lens();
+        let [from, goal] = [lens.size(), self.size].map(|size| DVec3::splat(libm::log(size)));
+        let size = libm::exp(self.spring.follow(from, goal, None, rig.dt).x);
+        rig.set_lens(lens.with_size(size));
+    }
+
+    fn validate(&self) -> Result {
+        positive(self.size, "size").and(self.spring.validate())
+    }
+}
