@@ -1,10 +1,33 @@
-//! Smooth motion over a deterministic simulation.
+//! Motion that is smooth at any frame rate, over a simulation that is bit-for-bit the same at any frame rate.
+//!
+//! ```
+//! use evenstep::{Follow, LookAt, Motion, Node, Rate, Simulation};
+//!
+//! let mut sim = Simulation::new(Rate::hz(50)?);
+//! let kart = sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+//! let camera = sim.spawn(Node::new("camera").with(Follow::behind(kart, 6.0).spring(2.0)).with(LookAt::new(kart)))?;
+//!
+//! // In your frame loop:
+//! let frame = sim.advance(std::time::Duration::from_secs_f64(1.0 / 240.0));
+//! let (view, matrices) = (frame.view(camera), frame.matrices());
+//! # Ok::<(), evenstep::Error>(())
+//! ```
+//!
+//! Start at [`Simulation`], which dereferences to its [`Scene`], and at the [`Frame`] that it draws. Each layer under
+//! it also works alone: [`Clock`], [`Spring`], [`Scheduler`], [`ConstraintSystem`], [`PoseBuffer`] and
+//! [`SnapshotSystem`]. [`Verify`] and [`JudderMeter`] check the result.
+//!
+//! Space is right-handed, with +Y up and forward along −Z. Units are metres, seconds and radians, and quaternions are
+//! `[x, y, z, w]`. 2D is the XY plane.
 
 mod error;
 mod math;
 mod motion;
+mod present;
+mod proof;
 mod rig;
 mod scene;
+mod simulation;
 mod state;
 mod step;
 mod time;
@@ -12,6 +35,10 @@ mod time;
 pub use error::{Error, Result};
 pub use math::{Ease, IntoRotation, IntoVector, Shift, Spline, Spring, Transform};
 pub use motion::{AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, RotateTo, Trajectory};
+pub use present::{
+    FloatingOrigin, Frame, Matrix, Override, PoseBuffer, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
+};
+pub use proof::{Game, Judder, JudderMeter, Verdict, Verify};
 pub use rig::{
     Attachment, Avoid, Axes, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing, Group,
     Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,
@@ -21,6 +48,7 @@ pub use scene::{
     Authority, Ball, Blend, Channel, Component, Components, Conflict, Jump, Node, NodeId, NodeLabel, Resource, Scene,
     Solids,
 };
+pub use simulation::{Simulation, Snapshot};
 pub use state::{Difference, State, StateHash, StateWriter};
 pub use step::{
     Button, Delta, HostStep, Input, Messages, Priority, Random, Scheduler, Step, Stepped, System, SystemId,

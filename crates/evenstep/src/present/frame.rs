@@ -1,0 +1,203 @@
+use super::kernel::world_poses;
+use super::pairs::End;
+use super::{Matrix, PoseBuffer};
+use crate::error::{Error, Result, require};
+use crate::math::{IntoVector, Transform, World, vector};
+use crate::scene::{Channel, Conflict, NodeId};
+use crate::time::Alpha;
+use glam::DAffine3;
+use std::time::Duration;
+
+/// Where a node is drawn. It is not a [`Transform`], so it cannot get into the simulation by accident.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RenderPose {
+    pub(crate) pose: Transform,
+    pub(super) affine: DAffine3,
+}
+
+impl RenderPose {
+    pub(super) fn of(world: &World) -> Self {
+        Self { pose: world.transform(), affine: world.affine }
+    }
+
+    /// The position.
+    pub fn position(&self) -> [f64; 3] {
+        self.pose.position()
+    }
+
+    /// The rotation, as `[x, y, z, w]`.
+    pub fn rotation(&self) -> [f64; 4] {
+        self.pose.rotation()
+    }
+
+    /// The scale of each axis.
+    pub fn scale(&self) -> [f64; 3] {
+        self.pose.scale()
+    }
+
+    /// As [`Transform::position_2d`].
+    pub fn position_2d(&self) -> [f32; 2] {
+        self.pose.position_2d()
+    }
+
+    /// As [`Transform::angle_2d`].
+    pub fn angle_2d(&self) -> f32 {
+        self.pose.angle_2d()
+    }
+
+    /// As [`Transform::direction`].
+    pub fn direction(&self, local: impl IntoVector) -> [f64; 3] {
+        self.pose.direction(local)
+    }
+
+    /// Its matrix, relative to `origin`.
+    pub fn matrix(&self, origin: impl IntoVector) -> Matrix {
+        Matrix::narrow(&DAffine3 { translation: self.affine.translation - vector(origin), ..self.affine })
+    }
+
+    /// The same numbers as a transform. They depend on the frame rate, so a simulation that is given them does too.
+    pub fn to_frame_dependent_transform(&self) -> Transform {
+        self.pose
+    }
+}
+
+/// What happened in the steps of a frame.
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub steps: u32,
+    pub dropped: Duration,
+    pub conflicts: Vec<Conflict>,
+    pub errors: Vec<Error>,
+}
+
+impl Report {
+    pub fn none() -> &'static Self {
+        static NONE: Report = Report { steps: 0, dropped: Duration::ZERO, conflicts: Vec::new(), errors: Vec::new() };
+        &NONE
+    }
+
+    pub fn clear(&mut self) {
+        (self.steps, self.dropped) = (0, Duration::ZERO);
+        self.conflicts.clear();
+        self.errors.clear();
+    }
+}
+
+/// One picture, ready to draw. It only reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    pub(super) buffer: &'a PoseBuffer,
+    pub(super) report: &'a Report,
+}
+
+impl<'a> Frame<'a> {
+    /// Every node's world matrix relative to [`Frame::origin`], at its [`NodeId::index`]. An index that no node has
+    /// holds zeros, which draw nothing.
+    pub fn matrices(&self) -> &'a [Matrix] {
+        &self.buffer.canvas.matrices()[..self.buffer.source.slots as usize]
+    }
+
+    /// One node's matrix.
+    pub fn matrix(&self, node: NodeId) -> Option<Matrix> {
+        Some(self.matrices()[self.buffer.pairs.slot(node)? as usize])
+    }
+
+    /// Copies the matrices of `nodes` to the start of `out`, in order. A node that is not drawn gets zeros.
+    pub fn write_matrices(&self, nodes: &[NodeId], out: &mut [Matrix]) -> Result {
+        require(out.len() >= nodes.len(), "the buffer for the matrices", "at least as long as the list of nodes")?;
+        out.iter_mut().zip(nodes).for_each(|(out, &node)| *out = self.matrix(node).unwrap_or_default());
+        Ok(())
+    }
+
+    /// The view matrix of a camera, which looks along its −Z, for use with [`Frame::matrices`].
+    pub fn view(&self, camera: NodeId) -> Option<Matrix> {
+        Some(self.matrix(camera)?.view())
+    }
+
+    /// The matrices of the frame before, for motion vectors, once [`PoseBuffer::set_motion_vectors`] is on. They are
+    /// relative to this frame's origin and carried through any warp. A node that is new or cut has this frame's.
+    pub fn previous_matrices(&self) -> Option<&'a [Matrix]> {
+        self.buffer.last_frame.as_ref()?.matrices.get(..self.buffer.source.slots as usize)
+    }
+
+    /// The view matrix that goes with [`Frame::previous_matrices`].
+    pub fn previous_view(&self, camera: NodeId) -> Option<Matrix> {
+        Some(self.previous_matrices()?[self.buffer.pairs.slot(camera)? as usize].view())
+    }
+
+    /// The point in the world that the matrices are relative to.
+    pub fn origin(&self) -> [f64; 3] {
+        self.buffer.settings.origin.to_array()
+    }
+
+    /// Whether the node is drawn.
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.buffer.pairs.slot(node).is_some()
+    }
+
+    /// Every node that is drawn, in the order of [`NodeId::index`].
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        let pairs = &self.buffer.pairs;
+        (0..self.buffer.source.slots).filter_map(|slot| pairs.id(slot))
+    }
+
+    /// One node's drawn pose in the world, in double precision.
+    pub fn pose(&self, node: NodeId) -> Option<RenderPose> {
+        Some(RenderPose::of(&self.buffer.pairs.drawn_world(self.buffer.pairs.slot(node)?)))
+    }
+
+    /// Fills `poses` with every node's drawn pose in the world, at its [`NodeId::index`]. They come from the kernel
+    /// that fills the matrices, run in double precision.
+    pub fn write_poses(&self, poses: &mut Vec<RenderPose>) {
+        world_poses(&self.buffer.batch(), poses);
+        poses.truncate(self.buffer.source.slots as usize);
+    }
+
+    /// The two poses in the world that the node is drawn between: the previous step's and the current one's.
+    pub fn step_poses(&self, node: NodeId) -> Option<[RenderPose; 2]> {
+        let slot = self.buffer.pairs.slot(node)?;
+        Some([End::Previous, End::Current].map(|end| RenderPose::of(&self.buffer.pairs.world(slot, end))))
+    }
+
+    /// A node's blended channel, if it has been written.
+    pub fn channel<T>(&self, node: NodeId, channel: Channel<T>) -> Option<T> {
+        let slot = self.buffer.pairs.slot(node)?;
+        self.buffer.channels.blended(slot, &channel, self.buffer.pairs.alpha(slot))
+    }
+
+    /// The nodes whose cut, or whose ancestor's, this frame is the first to show. A renderer should drop motion blur
+    /// and temporal history for them.
+    pub fn cuts(&self) -> &'a [NodeId] {
+        &self.buffer.cuts
+    }
+
+    /// Whether the node is among [`Frame::cuts`].
+    pub fn is_cut(&self, node: NodeId) -> bool {
+        self.buffer.cuts.binary_search(&node).is_ok()
+    }
+
+    /// The clock's alpha. With interpolation off, nodes are drawn at their current pose whatever it is.
+    pub fn alpha(&self) -> Alpha {
+        self.buffer.settings.alpha
+    }
+
+    /// How many steps a [`Simulation`](crate::Simulation) has run since its last frame.
+    pub fn steps(&self) -> u32 {
+        self.report.steps
+    }
+
+    /// The simulation time that has been dropped since the last frame.
+    pub fn dropped(&self) -> Duration {
+        self.report.dropped
+    }
+
+    /// The writes that were refused for the first time since the last frame.
+    pub fn conflicts(&self) -> &'a [Conflict] {
+        &self.report.conflicts
+    }
+
+    /// What systems have returned as errors since the last frame, up to 1000 of them.
+    pub fn errors(&self) -> &'a [Error] {
+        &self.report.errors
+    }
+}

@@ -1,0 +1,78 @@
+//! The batch path: blocks of sixteen nodes, blended and composed with the widest instructions that the CPU has.
+//! It is never state, so it may round differently from one machine to the next.
+
+mod blend;
+mod compose;
+mod pass;
+mod precise;
+mod real;
+
+pub(super) use blend::Terms;
+pub(super) use pass::{Batch, Canvas};
+pub(super) use precise::world_poses;
+
+use fearless_simd::{Level, Simd};
+
+/// An instruction set that the batch path can run on. The best one that the CPU has is used unless another is set.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(super) level: Level,
+}
+
+impl SimdLevel {
+    /// Those that this CPU has, best first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let named = [
+            ("avx512", best.as_avx512().map(Simd::level)),
+            ("avx2", best.as_avx2().map(Simd::level)),
+            ("sse4.2", best.as_sse4_2().map(Simd::level)),
+            ("sse2", best.as_sse2().map(Simd::level)),
+        ];
+        #[cfg(target_arch = "aarch64")]
+        let named = [("neon", best.as_neon().map(Simd::level))];
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        let named = [("simd128", best.as_wasm_simd128().map(Simd::level))];
+        #[cfg(not(any(
+            target_arch = "x86",
+            target_arch = "x86_64",
+            target_arch = "aarch64",
+            all(target_arch = "wasm32", target_feature = "simd128")
+        )))]
+        let named: [(&str, Option<Level>); 0] = [];
+        let found: Vec<_> = named.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect();
+        if found.is_empty() { vec![Self { name: "scalar", level: best }] } else { found }
+    }
+
+    /// `avx512`, `avx2`, `sse4.2`, `sse2`, `neon`, `simd128` or `scalar`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn prefetch_line(sse2: Sse2, at: *const i8) {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(at)
+    }
+);
+
+/// Asks for the first `bytes` of a value that will be needed soon.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(super) fn prefetch<S: Simd, T>(simd: S, value: Option<&T>, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(value), Some(sse2)) = (value, simd.level().as_sse2()) {
+        for line in 0..bytes.div_ceil(64) {
+            prefetch_line(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line));
+        }
+    }
+}
+
+/// Past this many blocks a scene has outgrown the nearer caches, and the CPU's own prefetching falls behind.
+pub(super) const LARGE: usize = 2048;
+/// How many blocks ahead to ask for.
+pub(super) const AHEAD: usize = 3;

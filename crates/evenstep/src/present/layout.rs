@@ -1,0 +1,209 @@
+//! The order in which the batch path composes the tree.
+//!
+//! A node keeps its slot for life, so the matrices need no reordering. Blocks are drawn in order, which composes
+//! every node whose parent has a lower slot. The rest, the *late* nodes, are composed afterwards, from a list.
+
+use super::pairs::{End, Pairs, locate, set_bit};
+use crate::scene::{Bits, LANES, NONE, Scene, grow, lanes};
+use crate::state::clone_in_place;
+use glam::DVec3;
+
+/// An offset below a root that is larger than this, in metres, would cost `f32` its precision near the camera.
+pub(super) const FAR: f64 = 128.0;
+/// Depth and scale add up offsets that are each small. A level strains a chain by 1 and a doubling of scale by this,
+const DOUBLING_STRAIN: u8 = 24;
+/// and past this the chain is composed in `f64`.
+const MOST_STRAIN: u8 = 64;
+
+/// How a block's nodes meet their parents.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Shape {
+    /// The lanes that are composed with the block.
+    pub linked: u16,
+    pub late: u16,
+    /// The lanes that need `f64`: strained or far nodes and their ancestors. Their whole block gets it.
+    pub wide: u16,
+    pub rounds: u8,
+    /// How many different parents are in earlier blocks.
+    pub outside: u8,
+}
+
+/// A block's plan for pointer doubling, in which each round multiplies a lane by an ancestor twice as far up.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(super) struct Plan {
+    /// Five bits a round: a lane of the block, or 16 plus a place in `outside`. The last place, if it is not in use,
+    /// is the identity.
+    pub picks: [u32; LANES],
+    pub outside: [u32; LANES],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Layout {
+    pub shapes: Vec<Shape>,
+    pub plans: Vec<Plan>,
+    /// A slot and its parent, parents first. One that has left is a gap of `NONE`.
+    pub late: Vec<[u32; 2]>,
+    late_places: Vec<u32>,
+    late_gaps: usize,
+    strains: Vec<u8>,
+    /// The slots whose subtrees must be laid out again, and the blocks that then need a new plan.
+    pub restructured: Bits,
+    replan: Bits,
+    /// The blocks that have become wide and have not been drawn so.
+    pub widened: Bits,
+    /// Blocks that no link crosses the start of, so that threads can begin there. Empty until they are asked for.
+    pub seams: Vec<u32>,
+}
+clone_in_place!(Layout { shapes, plans, late, late_places, late_gaps, strains, restructured, replan, widened, seams });
+
+pub(super) fn strain_of_scale(scale: DVec3) -> u8 {
+    let largest = scale.abs().max_element();
+    DOUBLING_STRAIN * [1.5, 3.0, 6.0].into_iter().filter(|&doubled| largest >= doubled).count() as u8
+}
+
+impl Layout {
+    pub fn grow(&mut self, blocks: usize) {
+        grow(&mut self.shapes, blocks, Shape::default());
+        grow(&mut self.plans, blocks, Plan::default());
+        grow(&mut self.late_places, blocks * LANES, NONE);
+        grow(&mut self.strains, blocks * LANES, 0);
+        self.restructured.cover(blocks * LANES);
+        self.replan.cover(blocks);
+        self.widened.cover(blocks);
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let (block, bit) = locate(slot);
+        self.unlist(slot);
+        self.shapes[block].wide &= !bit;
+        self.restructured.remove(slot);
+        self.replan.insert(block as u32);
+    }
+
+    pub fn widen(&mut self, pairs: &Pairs, mut slot: u32) {
+        while slot != NONE {
+            let (block, bit) = locate(slot);
+            let wide = &mut self.shapes[block].wide;
+            if *wide & bit != 0 {
+                return;
+            }
+            if std::mem::replace(wide, *wide | bit) == 0 {
+                self.widened.insert(block as u32);
+            }
+            slot = pairs.parent(slot);
+        }
+    }
+
+    /// Brings the layout up to date with the tree. `timeline_roots` has the root of each timeline but the first.
+    pub fn update(&mut self, pairs: &mut Pairs, scene: &Scene, timeline_roots: &[Option<crate::NodeId>]) {
+        let tree = &scene.data.tree;
+        // Subtrees within subtrees are walked again, so past this much work the whole tree is cheaper.
+        let (mut budget, mut from) = (2 * tree.slots() as usize, 0);
+        while let Some(root) = self.restructured.next(from) {
+            from = root + 1;
+            if budget == 0 {
+                tree.walk().for_each(|slot| self.place(pairs, slot, timeline_roots));
+                budget = usize::MAX;
+                continue;
+            }
+            for slot in tree.subtree(root) {
+                self.place(pairs, slot, timeline_roots);
+                budget = budget.saturating_sub(1);
+            }
+        }
+        if self.late_gaps > self.late.len() / 4 {
+            self.late.retain(|entry| entry[0] != NONE);
+            self.late.iter().zip(0..).for_each(|(entry, place)| self.late_places[entry[0] as usize] = place);
+            self.late_gaps = 0;
+        }
+        let mut from = 0;
+        while let Some(block) = self.replan.next(from) {
+            from = block + 1;
+            self.plan(pairs, block as usize);
+            self.seams.clear();
+        }
+        self.replan.clear();
+    }
+
+    fn unlist(&mut self, slot: u32) {
+        let (block, bit) = locate(slot);
+        if self.shapes[block].late & bit != 0 {
+            self.shapes[block].late &= !bit;
+            self.late[self.late_places[slot as usize] as usize] = [NONE; 2];
+            self.late_gaps += 1;
+        }
+    }
+
+    /// Lays out one node, whose parent has been laid out.
+    fn place(&mut self, pairs: &mut Pairs, slot: u32, timeline_roots: &[Option<crate::NodeId>]) {
+        let ((block, bit), parent) = (locate(slot), pairs.parent(slot));
+        let was_late = self.shapes[block].late & bit != 0;
+        self.unlist(slot);
+        let (mut strain, mut timeline, mut late) = (0, 0, false);
+        if parent != NONE {
+            let (above, above_bit) = locate(parent);
+            late = parent > slot || self.shapes[above].late & above_bit != 0;
+            let own = 1 + strain_of_scale(pairs.get(parent, End::Current).scale);
+            (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
+            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 {
+                self.widen(pairs, slot);
+                self.widen(pairs, parent);
+            }
+        }
+        if late {
+            self.shapes[block].late |= bit;
+            self.late_places[slot as usize] = self.late.len() as u32;
+            self.late.push([slot, parent]);
+        }
+        if self.restructured.remove(slot) || late != was_late {
+            self.replan.insert(block as u32);
+        }
+        self.strains[slot as usize] = strain;
+        let own = timeline_roots.iter().position(|root| root.is_some() && *root == pairs.id(slot));
+        let timeline = own.map_or(timeline, |own| own as u8 + 1);
+        pairs.kin[block].timelines[slot as usize % LANES] = timeline;
+        set_bit(&mut pairs.heads[block].foreign, bit, timeline != 0);
+    }
+
+    fn plan(&mut self, pairs: &Pairs, block: usize) {
+        const DONE: u8 = 2 * LANES as u8 - 1;
+        let (head, shape, plan) = (&pairs.heads[block], &mut self.shapes[block], &mut self.plans[block]);
+        (shape.linked, shape.rounds, shape.outside) = (head.alive & !head.roots & !shape.late, 0, 0);
+        // Each lane's next ancestor to multiply by. What is outside the block is whole already.
+        let mut above = [DONE; 2 * LANES];
+        for lane in lanes(shape.linked) {
+            let parent = pairs.kin[block].parents[lane];
+            above[lane] = if parent as usize / LANES == block {
+                (parent as usize % LANES) as u8
+            } else {
+                let known = plan.outside[..shape.outside.into()].iter().position(|&known| known == parent);
+                let place = known.unwrap_or(shape.outside.into());
+                plan.outside[place] = parent;
+                shape.outside = shape.outside.max(place as u8 + 1);
+                (LANES + place) as u8
+            };
+        }
+        plan.picks = [0; LANES];
+        while above != [DONE; 2 * LANES] {
+            plan.picks.iter_mut().zip(above).for_each(|(picks, pick)| *picks |= u32::from(pick) << (5 * shape.rounds));
+            above = above.map(|pick| above[usize::from(pick) % (2 * LANES)]);
+            shape.rounds += 1;
+        }
+    }
+
+    #[cfg(feature = "rayon")]
+    pub fn find_seams(&mut self) {
+        if self.seams.is_empty() {
+            let mut lowest = u32::MAX;
+            for (block, (shape, plan)) in self.shapes.iter().zip(&self.plans).enumerate().rev() {
+                let parents = plan.outside[..shape.outside.into()].iter();
+                lowest = parents.fold(lowest, |lowest, parent| lowest.min(parent / LANES as u32));
+                if lowest >= block as u32 {
+                    self.seams.push(block as u32);
+                }
+            }
+            self.seams.reverse();
+        }
+    }
+}

@@ -1,0 +1,57 @@
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DMat3, DVec3};
+
+/// An affine transform as the top three rows of a 4×4 matrix: 48 bytes, row by row, with the translation in the last
+/// column. A point goes to `(dot(rows[0], p), dot(rows[1], p), dot(rows[2], p))`, where `p` is `(x, y, z, 1)`.
+///
+/// It is `Pod`, so a slice goes to the GPU as it is: as three `vec4` attributes, or in WGSL and GLSL as a `mat3x4`
+/// that is multiplied from the left, `vec4(p, 1) * m`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Matrix {
+    /// The rows.
+    pub rows: [[f32; 4]; 3],
+}
+
+impl Matrix {
+    /// Where the local origin goes.
+    pub fn translation(&self) -> [f32; 3] {
+        self.rows.map(|row| row[3])
+    }
+
+    /// Where a local point goes.
+    pub fn transform_point(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
+        self.rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
+    }
+
+    /// The whole 4×4 matrix by columns, as glam's `Mat4::from_cols_array_2d` takes it.
+    pub fn to_columns(&self) -> [[f32; 4]; 4] {
+        let [x, y, z] = self.rows;
+        std::array::from_fn(|column| [x[column], y[column], z[column], if column == 3 { 1.0 } else { 0.0 }])
+    }
+
+    pub(super) fn widen(&self) -> DAffine3 {
+        let column = |column: usize| DVec3::from_array(self.rows.map(|row| row[column].into()));
+        DAffine3::from_cols(column(0), column(1), column(2), column(3))
+    }
+
+    pub(super) fn narrow(affine: &DAffine3) -> Self {
+        let columns = affine.to_cols_array_2d();
+        Self { rows: std::array::from_fn(|row| columns.map(|column| column[row] as f32)) }
+    }
+
+    /// The view from a camera that is drawn with this matrix. Its scale and shear are left out.
+    pub(super) fn view(&self) -> Self {
+        let world = self.widen();
+        let back = world.matrix3.z_axis.normalize_or(DVec3::Z);
+        let right = world.matrix3.y_axis.cross(back).try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
+        let axes = DMat3::from_cols(right, back.cross(right), back).transpose();
+        Self::narrow(&DAffine3::from_mat3_translation(axes, -(axes * world.translation)))
+    }
+}
+
+impl From<Matrix> for mint::ColumnMatrix4<f32> {
+    fn from(matrix: Matrix) -> Self {
+        matrix.to_columns().into()
+    }
+}

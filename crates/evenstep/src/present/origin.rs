@@ -1,0 +1,22 @@
+use crate::math::{IntoVector, vector};
+use glam::DVec3;
+
+/// Keeps the origin of the `f32` matrices near a camera, and moves it seldom, since a move redraws every node.
+///
+/// [`Simulation::keep_origin_near`](crate::Simulation::keep_origin_near) uses one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FloatingOrigin(DVec3);
+
+impl FloatingOrigin {
+    /// Within this of the origin, an `f32` is exact to 0.008 mm.
+    const REACH: f64 = 128.0;
+
+    /// The origin for a camera at `position`. It changes when the camera is over 128 m from it along an axis.
+    pub fn follow(&mut self, position: impl IntoVector) -> [f64; 3] {
+        let position = vector(position);
+        if position.is_finite() && (position - self.0).abs().max_element() > Self::REACH {
+            self.0 = position.round();
+        }
+        self.0.to_array()
+    }
+}

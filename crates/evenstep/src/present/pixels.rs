@@ -1,0 +1,101 @@
+//! The 2D view, and snapping to pixels.
+
+use super::Frame;
+use crate::error::{Error, Result, positive};
+use crate::rig::Lens;
+use crate::scene::NodeId;
+use glam::DVec2;
+
+/// A 2D game's screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Screen2d {
+    size: [f32; 2],
+    y_down: bool,
+    pixel: Option<f32>,
+    followed: Option<NodeId>,
+}
+
+impl Screen2d {
+    /// Of this width and height in pixels, with +Y up.
+    pub fn new(size: [f32; 2]) -> Self {
+        Self { size, y_down: false, pixel: None, followed: None }
+    }
+
+    /// Has the world's +Y point down the screen.
+    pub fn y_down(self) -> Self {
+        Self { y_down: true, ..self }
+    }
+
+    /// Snaps the camera and sprites to one grid, of this many world units to a pixel.
+    pub fn snap(self, pixel: f32) -> Self {
+        Self { pixel: Some(pixel), ..self }
+    }
+
+    /// Names the sprite that the camera follows, so that the two step from pixel to pixel together and the sprite is
+    /// still on the screen.
+    pub fn following(self, sprite: NodeId) -> Self {
+        Self { followed: Some(sprite), ..self }
+    }
+}
+
+/// A 2D camera for one frame. `target`, `zoom` and `rotation` are the fields of macroquad's `Camera2D`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View2d {
+    /// The point of the world in the middle of the screen, snapped if the screen snaps.
+    pub target: [f32; 2],
+    /// From world units to a screen that is 2 wide and 2 high, with +Y down. So y is negative where +Y is up.
+    pub zoom: [f32; 2],
+    /// In degrees.
+    pub rotation: f32,
+    /// The camera's true position less `target`, in world units. Shift the upscaled picture back by it to scroll smoothly.
+    pub remainder: [f32; 2],
+    pixel: Option<f64>,
+}
+
+fn snapped(point: DVec2, pixel: Option<f64>) -> DVec2 {
+    // Halves always round up, and a hair early, so that a resting sprite on one is not tossed by rounding noise.
+    pixel.map_or(point, |pixel| (point / pixel + 0.500_001).floor() * pixel)
+}
+
+fn narrow(point: DVec2) -> [f32; 2] {
+    point.as_vec2().to_array()
+}
+
+impl View2d {
+    /// Where in the world to draw a sprite: its drawn position, on the grid if the screen snaps.
+    pub fn place(&self, frame: &Frame<'_>, sprite: NodeId) -> Option<[f32; 2]> {
+        Some(narrow(snapped(frame.pose(sprite)?.pose.position.truncate(), self.pixel)))
+    }
+}
+
+impl Frame<'_> {
+    /// A node's blended [`Lens`], if it has one.
+    pub fn lens(&self, camera: NodeId) -> Option<Lens> {
+        self.channel(camera, Lens::CHANNEL).map(Lens::from_blend)
+    }
+
+    /// A camera as a 2D game wants it. The view is as high as its orthographic lens, or without one as the screen.
+    pub fn view_2d(&self, camera: NodeId, screen: Screen2d) -> Result<View2d> {
+        let ([width, height], pixel) = (screen.size.map(f64::from), screen.pixel.map(f64::from));
+        positive(width, "the screen's width").and(positive(height, "the screen's height"))?;
+        positive(pixel.unwrap_or(1.0), "the size of a pixel")?;
+        let pose = self.pose(camera).ok_or(Error::StaleNode(camera))?;
+        let at = pose.pose.position.truncate();
+        let mut target = snapped(at, pixel);
+        let travel = |node| self.step_poses(node).map(|[from, to]| (to.pose.position - from.pose.position).truncate());
+        let sprite = screen.followed.and_then(|sprite| Some((self.pose(sprite)?, travel(sprite)?, travel(camera)?)));
+        if let Some((sprite, its_travel, own_travel)) = sprite {
+            // On an axis where the camera keeps up with the sprite, its gap to the sprite is what is snapped.
+            // Where it rests, that would make the world shiver instead.
+            let sprite = sprite.pose.position.truncate();
+            let keeps_up = (own_travel - its_travel).abs().cmplt(own_travel.abs());
+            target = DVec2::select(keeps_up, snapped(sprite, pixel) + snapped(at - sprite, pixel), target);
+        }
+        let view = self.lens(camera).map(|lens| lens.height()).filter(|&view| view > 0.0).unwrap_or(height);
+        let zoom = DVec2::new(height / width, if screen.y_down { 1.0 } else { -1.0 }) * 2.0 / view;
+        let rotation = -pose.angle_2d().to_degrees();
+        Ok(View2d { target: narrow(target), zoom: narrow(zoom), rotation, remainder: narrow(at - target), pixel })
+    }
+}

@@ -1,0 +1,127 @@
+use crate::error::{Result, finite_vector, require};
+use crate::math::{IntoVector, lerp, vector};
+use glam::DVec3;
+use std::collections::VecDeque;
+
+/// How smooth one node's picture was. Cuts and the first two steps are left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Judder {
+    /// Of the frames during which the node moves in the simulation, the share drawn where the frame before was.
+    pub held_share: f64,
+    /// The RMS of drawn velocity less simulated velocity over the time shown, over the RMS of simulated velocity.
+    pub speed_error: f64,
+    /// How many frames the node moved in. With none, both figures are 0 and say nothing.
+    pub moving_frames: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sample {
+    time: f64,
+    position: DVec3,
+    /// How many steps have been cuts, or are among the first two, up to this one.
+    breaks: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Shown {
+    wall_time: f64,
+    drawn: DVec3,
+    simulated: Sample,
+}
+
+/// Measures [`Judder`] from the steps and the frames of any engine, in constant memory. For judder on the screen,
+/// give both in the camera's frame.
+///
+/// ```
+/// let mut meter = evenstep::JudderMeter::new();
+/// for step in 1..=50 {
+///     let time = f64::from(step) / 50.0;
+///     meter.step(time, [time, 0.0, 0.0], false)?;
+///     // Two frames to a step, both drawn at the step's pose.
+///     for shown in [time - 0.01, time] {
+///         meter.frame(shown + 0.02, shown, [time, 0.0, 0.0])?;
+///     }
+/// }
+/// assert!((meter.judder().held_share - 0.5).abs() < 0.01);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct JudderMeter {
+    steps: VecDeque<Sample>,
+    seen: u64,
+    last: Option<Shown>,
+    moving: u64,
+    held: u64,
+    error: f64,
+    speed: f64,
+}
+
+impl JudderMeter {
+    /// One that has seen nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Notes the node's position at the end of a step, and whether it jumped in that step.
+    pub fn step(&mut self, time: f64, position: impl IntoVector, jumped: bool) -> Result {
+        let (position, last) = (vector(position), self.steps.back());
+        finite_vector(position, "position")?;
+        require(
+            time.is_finite() && last.is_none_or(|last| last.time < time),
+            "a step's time",
+            "finite and after the last one's",
+        )?;
+        self.seen += 1;
+        let breaks = last.map_or(0, |last| last.breaks) + u64::from(jumped || self.seen <= 2);
+        // A frame shows one of the last few steps, however many have run since the frame before.
+        self.steps.drain(..self.steps.len().saturating_sub(1024));
+        self.steps.push_back(Sample { time, position, breaks });
+        Ok(())
+    }
+
+    /// Notes where a frame drew the node. `shown_time` is the simulation time that a smooth picture would show at
+    /// `wall_time`: the last step's, less `(1 − alpha)·dt`. Returns the drawn and the simulated speed since the frame
+    /// before, unless the frame is left out.
+    pub fn frame(&mut self, wall_time: f64, shown_time: f64, position: impl IntoVector) -> Result<Option<[f64; 2]>> {
+        let drawn = vector(position);
+        finite_vector(drawn, "position")?;
+        require(wall_time.is_finite() && shown_time.is_finite(), "a frame's times", "finite")?;
+        let now = self
+            .simulated(shown_time)
+            .map(|(simulated, inside_break)| (Shown { wall_time, drawn, simulated }, inside_break));
+        let last = std::mem::replace(&mut self.last, now.filter(|now| !now.1).map(|now| now.0));
+        let (Some(last), Some(now)) = (last, self.last) else { return Ok(None) };
+        let seconds = now.wall_time - last.wall_time;
+        if last.simulated.breaks != now.simulated.breaks || seconds <= 0.0 {
+            return Ok(None);
+        }
+        let (drawn, simulated) = (now.drawn - last.drawn, now.simulated.position - last.simulated.position);
+        // Less than this is the rounding of the positions, and no movement.
+        let noise = 1e-12 + 1e-13 * now.drawn.length();
+        if simulated.length() > 1000.0 * noise {
+            self.moving += 1;
+            self.held += u64::from(drawn.length() <= noise);
+        }
+        self.error += ((drawn - simulated) / seconds).length_squared();
+        self.speed += (simulated / seconds).length_squared();
+        Ok(Some([drawn.length() / seconds, simulated.length() / seconds]))
+    }
+
+    /// The figures so far.
+    pub fn judder(&self) -> Judder {
+        if self.moving == 0 {
+            return Judder::default();
+        }
+        let (held_share, speed_error) = (self.held as f64 / self.moving as f64, (self.error / self.speed).sqrt());
+        Judder { held_share, speed_error, moving_frames: self.moving }
+    }
+
+    /// The simulation at `time`, and whether that is within a step that is left out.
+    fn simulated(&self, time: f64) -> Option<(Sample, bool)> {
+        let next = self.steps.partition_point(|step| step.time <= time + 1e-12).min(self.steps.len().checked_sub(1)?);
+        let (from, to) = (self.steps.get(next.checked_sub(1)?)?, self.steps[next]);
+        let position = lerp(from.position, to.position, ((time - from.time) / (to.time - from.time)).min(1.0));
+        Some((Sample { time, position, ..to }, from.breaks != to.breaks))
+    }
+}

@@ -1,0 +1,176 @@
+//! What is done for cameras in each frame: look input, the last check against walls, and free cameras.
+
+use crate::error::{Error, Result, require};
+use crate::math::{Transform, World, rotation};
+use crate::present::PoseBuffer;
+use crate::rig::{Avoid, ConstraintSystem, Director, FirstPerson, Follow, LookAt, Orbit, Stage, Surroundings};
+use crate::scene::{Authority, NodeId, Scene, Solids};
+use glam::DVec2;
+use std::time::Duration;
+
+#[derive(Debug, Default)]
+pub(super) struct Cameras {
+    /// Each camera that has had look input, with what no step has been handed yet.
+    looks: Vec<(NodeId, DVec2)>,
+    /// The nodes that are drawn somewhere other than at their blend, each with its blended pose and the drawn one.
+    placed: Vec<(NodeId, [Transform; 2])>,
+    /// Wall time since the last frame.
+    elapsed: Duration,
+}
+
+fn is_rigged(scene: &Scene, node: NodeId) -> bool {
+    scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint)
+}
+
+fn is_free(scene: &Scene, node: NodeId) -> bool {
+    scene.is_local(node) && scene.data.tree.style(node.slot).on_frame_time()
+}
+
+/// A camera that is frozen drops its input, so that it resumes where it stopped.
+fn consume(scene: &mut Scene, camera: NodeId, pending: &mut DVec2) {
+    let by = std::mem::take(pending);
+    if by == DVec2::ZERO || !is_rigged(scene, camera) {
+        return;
+    }
+    match scene.get_mut::<FirstPerson>(camera) {
+        Some(view) => view.look(by),
+        None => scene.get_mut::<Orbit>(camera).into_iter().for_each(|orbit| orbit.look(by)),
+    }
+}
+
+impl Cameras {
+    pub fn elapse(&mut self, elapsed: Duration) {
+        self.elapsed = self.elapsed.saturating_add(elapsed);
+    }
+
+    pub fn look(&mut self, scene: &Scene, camera: NodeId, by: DVec2) -> Result {
+        scene.slot(camera)?;
+        if scene.get::<FirstPerson>(camera).is_none() && scene.get::<Orbit>(camera).is_none() {
+            return Err(Error::MissingComponent { node: scene.label(camera), component: "first_person or orbit" });
+        }
+        let known = self.looks.iter().position(|look| look.0 == camera);
+        let sum = known.map_or(by, |known| self.looks[known].1 + by);
+        require(sum.is_finite(), "look", "finite").map_err(|error| scene.blame(camera, error))?;
+        match known {
+            Some(known) => self.looks[known].1 = sum,
+            None => self.looks.push((camera, sum)),
+        }
+        Ok(())
+    }
+
+    /// Gives the pending look input to the step that is about to run.
+    pub fn hand_over(&mut self, scene: &mut Scene) {
+        self.looks.retain(|look| scene.contains(look.0));
+        self.looks.iter_mut().for_each(|(camera, pending)| consume(scene, *camera, pending));
+    }
+
+    /// Call it after the frame's alpha has been set.
+    pub fn draw(
+        &mut self,
+        scene: &mut Scene,
+        poses: &mut PoseBuffer,
+        system: &ConstraintSystem,
+        solids: Option<&dyn Solids>,
+    ) -> Result {
+        let mut changed = !self.placed.is_empty();
+        self.placed.drain(..).for_each(|(node, _)| poses.place(node, None));
+        let is_due = |scene: &Scene, node| is_rigged(scene, node) && system.has(scene, node) && !is_free(scene, node);
+        for at in 0..self.looks.len() {
+            let (camera, pending) = self.looks[at];
+            if is_due(scene, camera) {
+                self.redraw(poses, camera, |poses, parent, blended| {
+                    looking(scene, poses, solids, camera, (parent, blended), pending)
+                });
+            }
+        }
+        for (camera, avoid) in scene.iter::<Avoid>().filter(|&(camera, _)| is_due(scene, camera)) {
+            self.redraw(poses, camera, |poses, _, drawn| {
+                let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
+                Some(Transform { position: avoid.rescued(scene, around, camera, drawn.position)?, ..*drawn })
+            });
+        }
+        for (node, director) in scene.iter::<Director>().filter(|&(node, _)| is_due(scene, node)) {
+            if let Some(&(_, [blended, drawn])) = self.placed.iter().find(|placed| Some(placed.0) == director.live()) {
+                let share = director.progress();
+                self.redraw(poses, node, |_, _, own| {
+                    let turn = rotation::exp(rotation::between(blended.rotation, drawn.rotation) * share);
+                    let position = own.position + (drawn.position - blended.position) * share;
+                    Some(Transform { position, rotation: turn * own.rotation, ..*own })
+                });
+            }
+        }
+        let (seconds, mut outcome) = (std::mem::take(&mut self.elapsed).as_secs_f64(), Ok(()));
+        for directors in [false, true] {
+            for slot in 0..scene.data.tree.local_slots {
+                let due = |&node: &NodeId| is_free(scene, node) && scene.get::<Director>(node).is_some() == directors;
+                let Some(camera) = scene.data.tree.id(slot).filter(due) else { continue };
+                self.looks
+                    .iter_mut()
+                    .filter(|look| look.0 == camera)
+                    .for_each(|look| consume(scene, camera, &mut look.1));
+                let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
+                outcome = outcome.and(system.run_free(scene, camera, seconds, around));
+                poses.follow_free(scene, camera)?;
+                changed = true;
+            }
+        }
+        if changed || !self.placed.is_empty() {
+            poses.sync(scene)?;
+        }
+        outcome
+    }
+
+    /// Draws a node at the world pose that `place` makes of its parent and of its pose so far, if it makes one.
+    fn redraw(
+        &mut self,
+        poses: &mut PoseBuffer,
+        node: NodeId,
+        place: impl FnOnce(&PoseBuffer, &World, &Transform) -> Option<Transform>,
+    ) {
+        let Some((parent, before)) = poses.blended_world(node) else { return };
+        let Some((world, local)) =
+            place(poses, &parent, &before).and_then(|world| Some((world, parent.local(&world).checked().ok()?)))
+        else {
+            return;
+        };
+        poses.place(node, Some(local));
+        match self.placed.iter_mut().find(|placed| placed.0 == node) {
+            Some(placed) => placed.1[1] = world,
+            None => self.placed.push((node, [before, world])),
+        }
+    }
+}
+
+/// A camera's pose with its angles unblended and the pending ones added, about its blended target.
+fn looking(
+    scene: &Scene,
+    poses: &PoseBuffer,
+    solids: Option<&dyn Solids>,
+    camera: NodeId,
+    (parent, blended): (&World, &Transform),
+    pending: DVec2,
+) -> Option<Transform> {
+    let (alpha, around) =
+        (poses.alpha_of(camera), Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) });
+    if let Some(view) = scene.get::<FirstPerson>(camera) {
+        return Some(Transform { rotation: view.drawn(parent.rotation, alpha, pending), ..*blended });
+    }
+    // Where a node has both, follow wins.
+    let followed = scene.get::<Follow>(camera).is_some_and(|follow| !follow.is_idle(scene));
+    let orbit = scene.get::<Orbit>(camera).filter(|_| !followed)?;
+    let (mut position, facing, pivot) = orbit.drawn(&around.pose(scene, orbit.target()?)?, alpha, pending)?;
+    if let Some(confiner) = scene.get::<crate::Confiner>(camera) {
+        position = confiner.confined(
+            position,
+            facing.unwrap_or(blended.rotation),
+            &scene.get(camera).copied().unwrap_or_default(),
+        );
+    }
+    if let Some(avoid) = scene.get::<Avoid>(camera) {
+        position = avoid.redrawn(scene, around, camera, [pivot, position], alpha);
+    }
+    let aimed = scene
+        .get::<LookAt>(camera)
+        .and_then(|aim| Some(aim.redrawn(blended, position, &around.pose(scene, aim.target()?)?)));
+    Some(Transform { position, rotation: aimed.or(facing).unwrap_or(blended.rotation), ..*blended })
+}

@@ -1,0 +1,108 @@
+//! Hashing a simulation's state, keeping it, and going back to it.
+
+use super::Simulation;
+use crate::error::Result;
+use crate::scene::{Data, SavedScene};
+use crate::state::{Format, StateHash, StateWriter, decode, encode};
+use crate::step::{Input, Progress};
+use serde::{Deserialize, Serialize};
+
+/// All of a simulation's state after some step, and beside it how its nodes are drawn.
+pub struct Snapshot {
+    data: Data,
+    progress: Progress,
+}
+
+const FORMAT: Format = Format { magic: b"EVENSNAP", version: 1, name: "snapshot" };
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    simulation: Progress,
+    scene: SavedScene,
+}
+
+impl Saved {
+    fn encode(data: &Data, progress: &Progress) -> Result<Vec<u8>> {
+        encode(&Self { simulation: progress.clone(), scene: data.save()? })
+    }
+}
+
+impl Snapshot {
+    /// How many steps had run.
+    pub fn steps(&self) -> u64 {
+        self.progress.steps
+    }
+
+    /// The snapshot as bytes that [`Simulation::load_snapshot`] reads, in any process and any later release.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        FORMAT.start(&mut bytes).write(0, &Saved::encode(&self.data, &self.progress)?, &mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl Clone for Snapshot {
+    fn clone(&self) -> Self {
+        let mut copy = Self { data: Data::default(), progress: self.progress.clone() };
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.data.copy_from(&source.data, 0);
+        self.progress.clone_from(&source.progress);
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Snapshot").field("steps", &self.steps()).finish_non_exhaustive()
+    }
+}
+
+impl<I: Input> Simulation<I> {
+    /// A hash of every bit of the state. It fails only if a user's type refuses to be serialised.
+    pub fn hash(&self) -> Result<StateHash> {
+        let mut writer = StateWriter::hashing();
+        self.describe(&mut writer);
+        writer.finish()
+    }
+
+    /// A copy of the state.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot { data: Data::default(), progress: self.scheduler.progress.clone() };
+        self.snapshot_into(&mut snapshot);
+        snapshot
+    }
+
+    /// [`Simulation::snapshot`], into the memory of an old one.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
+        snapshot.data.copy_from(&self.scene.data, 0);
+        snapshot.progress.clone_from(&self.scheduler.progress);
+    }
+
+    /// Goes back to a snapshot. Stepping on with the same input repeats the first run bit for bit. It is a cut for
+    /// the picture only, and resets no rig, spring or body. Local nodes stay as they are.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        self.scene.restore(&snapshot.data)?;
+        self.progress().clone_from(&snapshot.progress);
+        Ok(())
+    }
+
+    /// Reads what [`Snapshot::to_bytes`] wrote. The simulation must know each type of the user's that is in it: see
+    /// [`Scene::register`](crate::Scene::register).
+    pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        let (_, content) = FORMAT.open(bytes)?.next()?.ok_or_else(|| FORMAT.damaged("it ends early"))?;
+        self.decode_snapshot(&content)
+    }
+
+    pub(crate) fn decode_snapshot(&self, content: &[u8]) -> Result<Snapshot> {
+        let saved: Saved = decode(content, "state")?;
+        Ok(Snapshot { data: self.scene.data.load(saved.scene)?, progress: saved.simulation })
+    }
+
+    pub(crate) fn describe(&self, out: &mut StateWriter) {
+        self.scene.data.describe(out);
+        out.add("simulation", &self.scheduler.progress);
+    }
+}
