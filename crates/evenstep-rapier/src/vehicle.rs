@@ -1,0 +1,195 @@
+use crate::Body;
+use evenstep::{Authority, Component, Error, IntoVector, NodeId, Result, Scene, Transform};
+use rapier3d_f64::control::{DynamicRayCastVehicleController, WheelTuning};
+use rapier3d_f64::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// One wheel of a [`Vehicle`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Wheel {
+    mount: Mount,
+    position: [f64; 3],
+    radius: f64,
+    suspension: f64,
+    tuning: WheelTuning,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Mount {
+    node: NodeId,
+    steered: bool,
+    driven: bool,
+}
+
+impl Wheel {
+    /// A wheel that hangs 0.3 m below `position` on the chassis. `node` is a child of the chassis, and shows it.
+    pub fn new(node: NodeId, position: impl IntoVector, radius: f64) -> Self {
+        let tuning = WheelTuning {
+            suspension_stiffness: 60.0,
+            suspension_compression: 4.0,
+            suspension_damping: 5.0,
+            friction_slip: 3.0,
+            max_suspension_force: 1e6,
+            ..WheelTuning::default()
+        };
+        Self {
+            mount: Mount { node, steered: false, driven: false },
+            position: position.into().into(),
+            radius,
+            suspension: 0.3,
+            tuning,
+        }
+    }
+
+    /// Makes it turn with the steering.
+    pub fn steered(mut self) -> Self {
+        self.mount.steered = true;
+        self
+    }
+
+    /// Gives it a share of the engine's force.
+    pub fn driven(mut self) -> Self {
+        self.mount.driven = true;
+        self
+    }
+
+    /// Sets the length of its suspension at rest, and rapier's tuning of that and of its grip.
+    pub fn tuned(self, suspension: f64, tuning: WheelTuning) -> Self {
+        Self { suspension, tuning, ..self }
+    }
+}
+
+/// Drives a node's [`Body`] on ray-cast wheels, with forward along its −Z and up along its +Y. The wheels' nodes get
+/// physics authority, and are steered, sprung and spun, however fast.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Vehicle {
+    engine_force: f64,
+    steering: f64,
+    brake: f64,
+    mounts: Vec<Mount>,
+    controller: DynamicRayCastVehicleController,
+}
+
+impl Vehicle {
+    /// One with these wheels, and its controls at rest.
+    pub fn new(wheels: impl IntoIterator<Item = Wheel>) -> Self {
+        let (mut controller, mut mounts) =
+            (DynamicRayCastVehicleController::new(RigidBodyHandle::invalid()), Vec::new());
+        controller.index_forward_axis = 2;
+        for Wheel { mount, position, radius, suspension, tuning } in wheels {
+            controller.add_wheel(Vector::from_array(position), Vector::NEG_Y, Vector::X, suspension, radius, &tuning);
+            mounts.push(mount);
+        }
+        Self { engine_force: 0.0, steering: 0.0, brake: 0.0, mounts, controller }
+    }
+
+    /// Sets the engine's force in newtons, the steering in radians to the left, and the brake's force in newtons.
+    /// The brake acts only on wheels that the engine is not driving.
+    #[must_use]
+    pub fn with_controls(self, engine_force: f64, steering: f64, brake: f64) -> Self {
+        Self { engine_force, steering, brake, ..self }
+    }
+
+    /// How many wheels touched the ground in the last step.
+    pub fn wheels_on_ground(&self) -> usize {
+        self.controller.wheels().iter().filter(|wheel| wheel.raycast_info().is_in_contact).count()
+    }
+
+    /// Its speed in the last step, which is negative in reverse.
+    pub fn speed(&self) -> f64 {
+        -self.controller.current_vehicle_speed
+    }
+
+    fn drive(&mut self, world: &mut PhysicsWorld, chassis: RigidBodyHandle, dt: f64) {
+        let driven = self.mounts.iter().filter(|mount| mount.driven).count() as f64;
+        for (wheel, mount) in self.controller.wheels_mut().iter_mut().zip(&self.mounts) {
+            wheel.engine_force = if mount.driven { self.engine_force / driven } else { 0.0 };
+            wheel.steering = if mount.steered { self.steering } else { 0.0 };
+            wheel.brake = self.brake * dt / self.mounts.len() as f64;
+            // Only the turn in this step is kept in the controller, so the total cannot outgrow its precision.
+            wheel.rotation %= std::f64::consts::TAU;
+        }
+        if self.engine_force != 0.0 {
+            world.wake_up(chassis, true);
+        }
+        self.controller.chassis = chassis;
+        let filter = QueryFilter::default().exclude_rigid_body(chassis).exclude_sensors();
+        let dispatcher = world.narrow_phase.query_dispatcher();
+        let queries =
+            world.broad_phase.as_query_pipeline_mut(dispatcher, &mut world.bodies, &mut world.colliders, filter);
+        self.controller.update_vehicle(dt, queries);
+    }
+}
+
+impl Component for Vehicle {
+    const NAME: &'static str = "vehicle";
+    const AUTHORITY: Option<Authority> = Some(Authority::Physics);
+
+    fn validate(&self) -> Result {
+        let check = |holds: bool, field, expected| if holds { Ok(()) } else { Err(Error::invalid(field, expected)) };
+        check(self.engine_force.is_finite() && self.steering.is_finite(), "engine force and steering", "finite")?;
+        check(self.brake.is_finite() && self.brake >= 0.0, "brake", "finite and at least 0")?;
+        self.controller.wheels().iter().try_for_each(|wheel| {
+            check(wheel.chassis_connection_point_cs.is_finite(), "a wheel's position", "finite")?;
+            check(wheel.radius.is_finite() && wheel.radius > 0.0, "a wheel's radius", "finite and above 0")?;
+            let tuning = [
+                wheel.suspension_rest_length,
+                wheel.max_suspension_travel,
+                wheel.suspension_stiffness,
+                wheel.damping_compression,
+                wheel.damping_relaxation,
+                wheel.friction_slip,
+                wheel.side_friction_stiffness,
+                wheel.max_suspension_force,
+            ];
+            check(
+                tuning.iter().all(|value| value.is_finite() && *value >= 0.0),
+                "a wheel's tuning",
+                "finite and at least 0",
+            )
+        })
+    }
+
+    fn refers_to(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+        self.mounts.iter().any(|mount| test(mount.node))
+    }
+
+    fn on_attach(scene: &mut Scene, node: NodeId) {
+        let mounts = scene.get::<Self>(node).map(|vehicle| vehicle.mounts.clone());
+        // A wheel whose node has gone is simply not shown.
+        mounts.into_iter().flatten().for_each(|mount| _ = scene.set_authority(mount.node, Authority::Physics));
+    }
+}
+
+pub(crate) fn drive_all(world: &mut PhysicsWorld, scene: &mut Scene, dt: f64) -> Result {
+    scene.for_each::<Vehicle>(|scene, node| {
+        let no_body = || Error::invalid("a Vehicle's node", "one with a Body in the physics world");
+        let body =
+            scene.get::<Body>(node).copied().filter(|body| world.bodies.contains(body.handle)).ok_or_else(no_body)?;
+        let Some(vehicle) = scene.get_mut::<Vehicle>(node).filter(|_| !body.is_frozen()) else { return Ok(()) };
+        let before: Vec<_> =
+            vehicle.controller.wheels().iter().map(|wheel| wheel.rotation % std::f64::consts::TAU).collect();
+        vehicle.drive(world, body.handle, dt);
+        let wheels = vehicle.mounts.iter().zip(vehicle.controller.wheels()).zip(before);
+        let shown: Vec<_> = wheels
+            .map(|((mount, wheel), before)| {
+                let position =
+                    wheel.chassis_connection_point_cs + wheel.direction_cs * wheel.raycast_info().suspension_length;
+                let pose = Transform::at(position.to_array()).turned([-wheel.rotation, 0.0, 0.0]).turned([
+                    0.0,
+                    wheel.steering,
+                    0.0,
+                ]);
+                (mount.node, pose, pose.direction([(before - wheel.rotation) / dt, 0.0, 0.0]))
+            })
+            .collect();
+        for (wheel, pose, spin) in shown {
+            if scene.may_move(wheel) {
+                scene.write_all([(wheel, pose.position(), pose.rotation())])?;
+                scene.set_velocity(wheel, [0.0; 3], spin)?;
+            }
+        }
+        Ok(())
+    })
+}
