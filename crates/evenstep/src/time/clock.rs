@@ -76,7 +76,13 @@ impl Clock {
     /// Starts a frame that took `elapsed`, and returns how many steps to run in it.
     pub fn advance(&mut self, elapsed: Duration) -> u32 {
         self.begin_frame(elapsed);
-        while self.take_step() {}
+        // The first step brings in any new rate, the rest are taken at once, and the last call drops the excess.
+        if self.take_step() {
+            let more = (self.accumulator / self.step_length()).min((self.max_steps() - 1).into());
+            self.accumulator -= more * self.step_length();
+            self.steps_this_frame += more as u32;
+            self.take_step();
+        }
         self.steps_this_frame
     }
 
