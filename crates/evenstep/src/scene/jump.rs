@@ -31,7 +31,7 @@ impl Scene {
     /// on them are cut too. Any authority may give it.
     ///
     /// Like every jump, one that is given in a step after [`Priority::COMMANDS`](crate::Priority::COMMANDS) waits for
-    /// the start of the next step.
+    /// the start of the next step. Jumps keep their order, so another that is given before then ends the wait.
     pub fn teleport(&mut self, node: NodeId, position: impl IntoVector) -> Result {
         self.teleport_to(node, vector(position), None)
     }
@@ -72,7 +72,10 @@ impl Scene {
         if self.data.tree.is_local(above) && !self.data.tree.is_local(slot) {
             return Err(Error::DependsOnLocal(self.label(node)));
         }
-        if self.waits(&[node], || Command::Reparent { node, parent }) || self.data.tree.parent(slot) == above {
+        if let Some(outcome) = self.queue(&[node], || Command::Reparent { node, parent }) {
+            return outcome;
+        }
+        if self.data.tree.parent(slot) == above {
             return Ok(());
         }
         let (old, new) = (self.world(self.data.tree.parent(slot)), self.world(above));
@@ -91,13 +94,13 @@ impl Scene {
     pub fn correct(&mut self, node: NodeId, position: impl IntoVector, rotation: impl IntoRotation) -> Result {
         let (position, rotation) = (vector(position), quaternion(rotation));
         let (slot, pose) = self.landing(node, position, Some(rotation))?;
-        if !self.waits(&[node], || Command::Correct { node, position, rotation }) {
+        self.queue(&[node], || Command::Correct { node, position, rotation }).unwrap_or_else(|| {
             let shift = Shift::between(&self.data.tree.transform(slot), &pose);
             self.journal.log_shift(shift, |shift| Event::Corrected { slot, shift });
             self.move_subtree(slot, &pose, true);
             self.end_jump();
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Adds the smallest amount that an `f64` can hold to the node's x, whoever owns it. It shows that a comparison
@@ -113,11 +116,11 @@ impl Scene {
 
     pub(super) fn teleport_to(&mut self, node: NodeId, position: DVec3, rotation: Option<DQuat>) -> Result {
         let (slot, pose) = self.landing(node, position, rotation)?;
-        if !self.waits(&[node], || Command::Teleport { node, position, rotation }) {
+        self.queue(&[node], || Command::Teleport { node, position, rotation }).unwrap_or_else(|| {
             self.land(slot, &pose, true);
             self.pass_cuts();
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn landing(&self, node: NodeId, position: DVec3, rotation: Option<DQuat>) -> Result<(u32, Transform)> {
@@ -126,13 +129,19 @@ impl Scene {
         Ok((node.slot, pose.checked().map_err(|error| self.blame(node, error))?))
     }
 
-    /// Queues the jump if it is too late for this step. A local node's never waits, since the queue is shared state.
-    fn waits(&mut self, nodes: &[NodeId], command: impl FnOnce() -> Command) -> bool {
-        let waits = self.context.late && (nodes.is_empty() || !nodes.iter().all(|&node| self.is_local(node)));
-        if waits {
-            self.data.waiting.push(command());
+    /// Sees to a jump that cannot simply be made: one that is too late for this step waits, and one that finds others
+    /// waiting goes after them. A local node's does neither, since the queue is shared state. No nodes means all.
+    fn queue(&mut self, nodes: &[NodeId], command: impl FnOnce() -> Command) -> Option<Result> {
+        let clear = !self.context.late && self.data.waiting.is_empty();
+        if clear || !nodes.is_empty() && nodes.iter().all(|&node| self.is_local(node)) {
+            return None;
         }
-        waits
+        if self.context.late {
+            self.data.waiting.push(command());
+            return Some(Ok(()));
+        }
+        self.obey_waiting(|error| log::error!("{error}"));
+        Some(self.obey(&command()))
     }
 
     /// Cuts a slot to a checked pose, as part of the jump that is being made. Its own components are told if `tell`.
@@ -198,8 +207,11 @@ impl Scene {
         nodes.into_iter().flatten().try_for_each(|&node| self.slot(node).map(drop))?;
         let by = by.checked().map_err(|error| blame(self, error))?;
         require(by.scale == DVec3::ONE, "a warp's scale", "1").map_err(|error| blame(self, error))?;
-        if self.waits(nodes.unwrap_or_default(), command) {
+        if nodes.is_some_and(<[_]>::is_empty) {
             return Ok(());
+        }
+        if let Some(outcome) = self.queue(nodes.unwrap_or_default(), command) {
+            return outcome;
         }
         match nodes {
             Some(nodes) => nodes.iter().for_each(|node| self.carry(node.slot)),
