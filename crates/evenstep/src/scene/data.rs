@@ -79,9 +79,12 @@ impl Data {
 
         self.rosters.resize_with(self.rosters.len().max(rosters.len()), Roster::default);
         for (number, own) in self.rosters.iter_mut().enumerate() {
-            // Disposal is final, so no restore undoes it.
+            // Disposal is not state: no restore undoes it, and no snapshot passes it on.
             match rosters.get(number).filter(|_| !own.disposed) {
-                Some(roster) => own.clone_from(roster),
+                Some(roster) => {
+                    own.clone_from(roster);
+                    own.disposed = false;
+                }
                 None => own.clear(),
             }
         }

@@ -95,11 +95,20 @@ impl Data {
             automatic: roster.automatic,
             nodes: self.shared(roster.nodes().map(|node| node.slot)).collect(),
         };
+        let mut tracking: Vec<_> = self.rosters.iter().map(tracking).collect();
+        // A system that was made after a snapshot outlasts the restore, with no nodes, and must leave no trace.
+        while tracking.pop_if(|last| last.nodes.is_empty()).is_some() {}
+        let mut waiting = self.waiting.clone();
+        for command in &mut waiting {
+            if let Command::WarpMany { nodes, .. } = command {
+                nodes.retain(|node| !tree.is_local(node.slot));
+            }
+        }
         SceneState {
             local_slots: tree.local_slots,
             free_ids: empty.map(|slot| tree.generation(slot)).collect(),
-            tracking: self.rosters.iter().map(tracking).collect(),
-            waiting: self.waiting.clone(),
+            tracking,
+            waiting,
             lingering: self.lingering.clone(),
         }
     }

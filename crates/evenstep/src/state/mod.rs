@@ -17,6 +17,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// A value that a simulation can hold. Deriving `Clone`, `Serialize` and `Deserialize` gives it.
 ///
 /// It must serialise in an order that depends on its value alone, so use `BTreeMap` where you would use `HashMap`.
+/// As bytes it is CBOR, which reads `Some(None)` and `Some(())` back as `None`, so use an enum for those.
 pub trait State: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
 
