@@ -184,7 +184,12 @@ impl Spring {
         self.validate()?;
         finite_vector(goal, "goal")?;
         not_negative(dt, "dt")?;
-        Ok(self.follow(goal, goal, None, dt).to_array())
+        let mut next = *self;
+        let position = next.follow(goal, goal, None, dt);
+        let finite = position.is_finite() && next.velocity().iter().all(|part| part.is_finite());
+        require(finite, "the goal's distance and speed", "small enough not to overflow")?;
+        *self = next;
+        Ok(position.to_array())
     }
 
     /// The velocity after the last step.

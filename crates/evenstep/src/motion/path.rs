@@ -1,6 +1,6 @@
 use super::{Move, Mover, start_at};
 use crate::error::{Result, finite};
-use crate::math::{Shift, Spline, Transform, rotation};
+use crate::math::{Shift, Spline, Transform, clamp, rotation};
 use crate::scene::{Authority, Component, Jump, NodeId, Scene};
 use crate::time::Tick;
 use glam::{DQuat, DVec3};
@@ -84,7 +84,7 @@ impl Component for FollowPath {
 
 impl Mover for FollowPath {
     fn advance(&mut self, from: &Transform, tick: Tick) -> Move {
-        let wanted = self.distance + self.speed * tick.dt();
+        let wanted = clamp(self.distance + self.speed * tick.dt(), f64::MIN, f64::MAX);
         self.distance = self.path.confine(wanted);
         let speed = if self.path.is_looped() || self.distance == wanted { self.speed } else { 0.0 };
         let (position, rotation, tangent) = self.pose(from.rotation);

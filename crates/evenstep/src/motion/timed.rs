@@ -25,7 +25,9 @@ impl Timer {
     /// node that is teleported on the way still arrive on time.
     fn advance(&mut self, tick: Tick) -> Option<f64> {
         self.elapsed.tick(tick);
-        let before = std::mem::replace(&mut self.done, self.ease.at(self.elapsed.seconds() / self.seconds));
+        let elapsed = self.elapsed.seconds();
+        let done = if elapsed < self.seconds { self.ease.at(elapsed / self.seconds) } else { 1.0 };
+        let before = std::mem::replace(&mut self.done, done);
         (self.done < 1.0).then(|| (self.done - before) / (1.0 - before))
     }
 }

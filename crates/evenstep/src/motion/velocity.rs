@@ -85,9 +85,13 @@ impl Mover for Motion {
     #[inline]
     fn advance(&mut self, from: &Transform, tick: Tick) -> Move {
         let (dt, turning) = (tick.dt(), self.angular_velocity != DVec3::ZERO);
-        self.velocity += self.acceleration * dt;
+        let velocity = self.velocity + self.acceleration * dt;
+        // After an overflow the write is refused, and the state must still be valid.
+        if velocity.is_finite() {
+            self.velocity = velocity;
+        }
         Move {
-            position: Some(from.position + self.velocity * dt),
+            position: Some(from.position + velocity * dt),
             rotation: turning.then(|| rotation::exp(self.angular_velocity * dt) * from.rotation),
             velocity: Some((self.velocity, self.angular_velocity)),
             finished: false,

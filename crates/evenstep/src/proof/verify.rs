@@ -195,7 +195,7 @@ impl Verify {
             names.push(frames + if interpolate { "" } else { " without interpolation" });
         }
         if let Some((at, name)) = self.nudge.clone() {
-            let (first, last) = (runs[1].sim.steps() + 1, runs[1].sim.steps() + self.steps);
+            let (first, last) = (runs[1].sim.steps().saturating_add(1), runs[1].sim.steps().saturating_add(self.steps));
             crate::error::require(
                 (first..=last).contains(&at),
                 "the step to nudge in",
