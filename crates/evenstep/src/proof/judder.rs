@@ -11,7 +11,10 @@ pub struct Judder {
     pub held_share: f64,
     /// The RMS of drawn velocity less simulated velocity over the time shown, over the RMS of simulated velocity.
     pub speed_error: f64,
-    /// How many frames the node moved in. With none, both figures are 0 and say nothing.
+    /// The RMS of drawn velocity less simulated velocity, in metres a second. It also shows the judder of a node that
+    /// should stand still, as one does in the frame of a camera that follows it rigidly.
+    pub absolute_speed_error: f64,
+    /// How many frames the node moved in. With none, `held_share` and `speed_error` are 0 and say nothing.
     pub moving_frames: u64,
 }
 
@@ -51,6 +54,7 @@ pub struct JudderMeter {
     steps: VecDeque<Sample>,
     seen: u64,
     last: Option<Shown>,
+    measured: u64,
     moving: u64,
     held: u64,
     error: f64,
@@ -103,6 +107,7 @@ impl JudderMeter {
             self.moving += 1;
             self.held += u64::from(drawn.length() <= noise);
         }
+        self.measured += 1;
         self.error += ((drawn - simulated) / seconds).length_squared();
         self.speed += (simulated / seconds).length_squared();
         Ok(Some([drawn.length() / seconds, simulated.length() / seconds]))
@@ -110,11 +115,12 @@ impl JudderMeter {
 
     /// The figures so far.
     pub fn judder(&self) -> Judder {
+        let absolute_speed_error = (self.error / self.measured.max(1) as f64).sqrt();
         if self.moving == 0 {
-            return Judder::default();
+            return Judder { absolute_speed_error, ..Judder::default() };
         }
         let (held_share, speed_error) = (self.held as f64 / self.moving as f64, (self.error / self.speed).sqrt());
-        Judder { held_share, speed_error, moving_frames: self.moving }
+        Judder { held_share, speed_error, absolute_speed_error, moving_frames: self.moving }
     }
 
     /// The simulation at `time`, and whether that is within a step that is left out.
