@@ -54,7 +54,7 @@ impl fmt::Display for Conflict {
             Authority::Constraint => "put the rig on a child node",
             _ => "move a child node instead",
         };
-        write!(out, "{node} is under {owner} authority, so a {writer} write was refused. ")?;
+        write!(out, "{node} is under {owner} authority, so the {writer} write was refused. ")?;
         write!(out, "Give it {writer} authority, or {otherwise}.")
     }
 }
