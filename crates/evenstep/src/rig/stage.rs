@@ -126,6 +126,6 @@ impl<T: Stage> Component for T {
     }
 
     fn on_register(scene: &mut Scene, table: usize) {
-        super::system::register_stage::<T>(scene, table);
+        super::stages::register_stage::<T>(scene, table);
     }
 }

@@ -1,0 +1,107 @@
+//! The stage types that a scene knows, and one node's turn through them.
+
+use super::context::{Surroundings, Work};
+use super::{Attachment, ConstraintSystem, Phase, Rig, Stage};
+use crate::math::{Transform, World};
+use crate::scene::{NodeId, Scene};
+use crate::time::Tick;
+use std::any::Any;
+use std::sync::Arc;
+
+/// One stage type in one phase.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub order: (Phase, u8, &'static str),
+    pub table: usize,
+    pub is_active: fn(&Scene, usize, u32) -> bool,
+    /// How the stage is attached to the nodes of the jump that is being made.
+    pub attachment: fn(&Scene, usize, u32) -> Attachment,
+    run: fn(&mut Rig<'_>, usize),
+}
+
+/// The stage types that a scene knows, in the order in which they run.
+#[derive(Clone, Default)]
+pub(super) struct Stages(Vec<Entry>);
+
+fn stage<T: Stage>(scene: &Scene, table: usize, slot: u32) -> Option<&T> {
+    scene.data.tables[table].store::<T>()?.get(slot).filter(|stage| !stage.is_idle(scene))
+}
+
+fn run_stage<T: Stage>(rig: &mut Rig<'_>, table: usize) {
+    let Some(mut column) = rig.scene.data.tables[table].lend() else { return };
+    if let Some(stage) = column.get_mut::<T>(rig.node.slot).filter(|stage| !stage.is_idle(rig.scene)) {
+        // A cut of the aim alone does not land the node first, which is what resets the stages in a whole cut.
+        if rig.cut && rig.phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
+            stage.reset();
+        }
+        stage.apply(rig);
+    }
+    rig.scene.data.tables[table].take_back(column);
+}
+
+pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
+    let mut stages = Stages::of(scene).map(Arc::unwrap_or_clone).unwrap_or_default();
+    stages.0.extend(T::PHASES.iter().map(|&phase| Entry {
+        order: (phase, T::ORDER, <T as Stage>::NAME),
+        table,
+        is_active: |scene, table, slot| !T::IS_PASSIVE && stage::<T>(scene, table, slot).is_some(),
+        attachment: |scene, table, slot| {
+            let attached = stage::<T>(scene, table, slot).filter(|stage| stage.follows(&|node| scene.has_jumped(node)));
+            attached.map_or(Attachment::Loose, T::attachment)
+        },
+        run: run_stage::<T>,
+    }));
+    stages.0.sort_by_key(|entry| entry.order);
+    scene.followers = Some(Arc::new(stages));
+}
+
+/// One turn of one node.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<'a> {
+    pub system: ConstraintSystem,
+    pub node: NodeId,
+    pub tick: Tick,
+    pub around: Surroundings<'a>,
+    /// How much of the node is being cut.
+    pub cut: Attachment,
+}
+
+impl Stages {
+    pub fn of(scene: &Scene) -> Option<Arc<Self>> {
+        (scene.followers.clone()? as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    #[inline]
+    pub fn on<'a>(&'a self, scene: &'a Scene, slot: u32) -> impl Iterator<Item = &'a Entry> {
+        self.0.iter().filter(move |entry| scene.data.tables[entry.table].present.has(slot))
+    }
+
+    /// Runs the stages, and gives their work with the world transform of the node's parent.
+    #[inline]
+    pub fn work(&self, scene: &mut Scene, turn: Turn<'_>) -> (Work, Option<World>) {
+        let Turn { system, node, tick, around, cut } = turn;
+        let drawn_parent = around.drawn.and_then(|drawn| drawn(scene.parent(node)?));
+        let (parent, local) =
+            (drawn_parent.or_else(|| scene.parent_world(node.slot)), scene.data.tree.transform(node.slot));
+        let Transform { position, rotation, .. } = parent.map_or(local, |parent| parent.child(&local).transform());
+        let (work, is_cut) = (Work { position, rotation, ..Work::default() }, cut != Attachment::Loose);
+        let mut rig = Rig { scene, around, system, node, phase: Phase::Place, tick, dt: tick.dt(), cut: is_cut, work };
+        for entry in &self.0 {
+            rig.phase = entry.order.0;
+            let due = match cut {
+                Attachment::Loose => true,
+                Attachment::Aimed => rig.phase == Phase::Aim,
+                Attachment::Placed => rig.phase != Phase::Shake,
+            };
+            if due && rig.scene.data.tables[entry.table].present.has(node.slot) {
+                (entry.run)(&mut rig, entry.table);
+            }
+        }
+        (rig.work, parent)
+    }
+
+    pub fn none() -> Arc<Self> {
+        static NONE: std::sync::LazyLock<Arc<Stages>> = std::sync::LazyLock::new(Arc::default);
+        NONE.clone()
+    }
+}
