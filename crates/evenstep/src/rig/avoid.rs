@@ -1,5 +1,5 @@
 use super::solid::AllSolids;
-use super::{Phase, Rig, Stage, Surroundings, Target, trail};
+use super::{Phase, Redraw, Rig, Stage, Surroundings, Target, trail};
 use crate::error::{Result, not_negative};
 use crate::math::lerp;
 use crate::scene::{Ball, Jump, NodeId, Scene, Solids};
@@ -98,24 +98,6 @@ impl Avoid {
         Probe { solids: AllSolids { scene, around }, camera, target, radius: self.radius }
     }
 
-    /// Where to draw a camera whose line, for this frame, is from `start` to `end`.
-    pub(crate) fn redrawn(
-        &self,
-        scene: &Scene,
-        around: Surroundings<'_>,
-        camera: NodeId,
-        [start, end]: [DVec3; 2],
-        alpha: f64,
-    ) -> DVec3 {
-        let Some(line) = self.line else { return end };
-        let probe = self.probe(scene, around, camera, line.target);
-        // What is eased is blended. What is not is cast afresh, so a turn away from a wall is as quick as any other.
-        let held = if self.ease_out > 0.0 { lerp(line.shares[0], line.shares[1], alpha) } else { 1.0 };
-        let lets_pass = line.waiting || (self.patience > 0.0 && self.blocked_for == 0.0);
-        let passes = lets_pass && !probe.is_inside(lerp(start, end, held));
-        lerp(start, end, if passes { held } else { held.min(probe.free_share(start, end, self.margin)) })
-    }
-
     /// Where to draw a camera whose blended position is inside a solid, or `None` if it is not.
     pub(crate) fn rescued(
         &self,
@@ -158,6 +140,18 @@ impl Stage for Avoid {
         if share < 1.0 {
             rig.place(lerp(start, end, share));
         }
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        let (Some(line), Some(pivot)) = (self.line, rig.work.pivot) else { return };
+        let (start, end) = (pivot.point, rig.work.position);
+        let probe = self.probe(rig.scene, rig.around, rig.node, line.target);
+        // What is eased is blended. What is not is cast afresh, so a turn away from a wall is as quick as any other.
+        let held = if self.ease_out > 0.0 { lerp(line.shares[0], line.shares[1], frame.alpha) } else { 1.0 };
+        let lets_pass = line.waiting || (self.patience > 0.0 && self.blocked_for == 0.0);
+        let passes = lets_pass && !probe.is_inside(lerp(start, end, held));
+        let share = if passes { held } else { held.min(probe.free_share(start, end, self.margin)) };
+        rig.place(lerp(start, end, share));
     }
 
     fn validate(&self) -> Result {

@@ -47,7 +47,7 @@ impl Confiner {
         Self { aspect, ..self }
     }
 
-    pub(crate) fn confined(&self, position: DVec3, rotation: DQuat, lens: &Lens) -> DVec3 {
+    fn confined(&self, position: DVec3, rotation: DQuat, lens: &Lens) -> DVec3 {
         let inward = self.placement.rotation.conjugate();
         let (at, turn) = (inward * (position - self.placement.affine.translation), inward * rotation);
         let half_view =

@@ -1,8 +1,8 @@
 use super::{ConstraintSystem, Lens, Phase, Target};
-use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, vector};
+use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, rotation, vector};
 use crate::scene::{NodeId, Offset, Scene, Solids};
 use crate::time::Tick;
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 /// What a rig works among, beyond the scene.
 #[derive(Clone, Copy, Default)]
@@ -45,13 +45,40 @@ pub(super) struct Work {
     pub shake: Offset,
     /// The node that the picture is to cut to.
     pub cut_to: Option<NodeId>,
+    /// Whether the picture starts here, as it does at a first capture.
+    pub begins: bool,
+}
+
+/// A frame in which a camera is drawn with look input that no step has had yet.
+#[derive(Clone, Copy, Debug)]
+pub struct Redraw {
+    pub(crate) alpha: f64,
+    pub(crate) pending: DVec2,
+    /// Where the camera would be drawn without it.
+    pub(crate) blended: Transform,
+}
+
+impl Redraw {
+    /// For a stage whose place owes nothing to the look input. The blend has the later stages' work in it already.
+    pub(super) fn keep_position(&self, rig: &mut Rig<'_>) {
+        (rig.work.position, rig.work.moved, rig.work.pivot) = (self.blended.position, false, None);
+    }
+
+    /// For an aim that lags: it is as far off `point` from the new position as it was from the blended one.
+    pub(super) fn keep_aim(&self, rig: &mut Rig<'_>, point: DVec3, up: DVec3) {
+        let [was, now] =
+            [self.blended.position, rig.work.position].map(|eye| rotation::aim(eye, point, up, self.blended.rotation));
+        rig.work.rotation = now * was.conjugate() * self.blended.rotation;
+        (rig.work.moved, rig.work.turned) = (false, false);
+    }
 }
 
 /// A node's turn in the constraint pass, as a [`Stage`](crate::Stage) sees it. Poses are in the world's frame.
 pub struct Rig<'a> {
     pub(super) scene: &'a mut Scene,
     pub(super) around: Surroundings<'a>,
-    pub(super) system: ConstraintSystem,
+    /// `None` in a [`Redraw`], which must change no state.
+    pub(super) system: Option<ConstraintSystem>,
     pub(super) node: NodeId,
     pub(super) phase: Phase,
     pub(super) tick: Tick,
@@ -76,7 +103,7 @@ impl Rig<'_> {
         self.phase
     }
 
-    /// The seconds to advance by. It is 0 in a cut.
+    /// The seconds to advance by. It is 0 in a cut, and when a frame shows look input.
     #[inline]
     pub fn dt(&self) -> f64 {
         self.dt
@@ -111,7 +138,9 @@ impl Rig<'_> {
 
     /// Turns the node.
     pub fn set_rotation(&mut self, rotation: impl IntoRotation) {
-        self.turn(quaternion(rotation));
+        // One that has no length is kept, to be refused when it is written.
+        let given = quaternion(rotation);
+        self.turn(rotation::unit(given).unwrap_or(given));
     }
 
     /// Adds to the node's shake: an offset in the world's axes, and a turn in its own.
@@ -122,12 +151,16 @@ impl Rig<'_> {
 
     /// Adds a node to the running system. It has its turn in this pass.
     pub fn track(&mut self, node: NodeId) -> crate::Result {
-        self.system.track(self.scene, node)
+        self.running()?.track(self.scene, node)
     }
 
     /// Removes a node from the running system. If it has not had its turn, it gets none.
     pub fn untrack(&mut self, node: NodeId) -> crate::Result<bool> {
-        self.system.untrack(self.scene, node)
+        self.running()?.untrack(self.scene, node)
+    }
+
+    fn running(&self) -> crate::Result<ConstraintSystem> {
+        self.system.ok_or(crate::Error::Unavailable("a frame cannot change which nodes are tracked."))
     }
 
     #[inline]

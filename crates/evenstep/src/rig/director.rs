@@ -1,5 +1,5 @@
 use super::context::Pivot;
-use super::{Follow, Framing, Lens, LookAt, Orbit, Phase, Rig, Shot, Stage, Target};
+use super::{Follow, Framing, Lens, LookAt, Orbit, Phase, Redraw, Rig, Shot, Stage, Target};
 use crate::error::{Result, not_negative};
 use crate::math::{Ease, lerp, rotation, wrap_angle};
 use crate::scene::{Jump, NodeId, Offset, Scene};
@@ -67,7 +67,8 @@ struct Pairing {
 }
 
 /// Makes its node show the enabled [`Shot`] of highest priority. It runs after all rigs, starts on its shot, and is cut
-/// when that is. A blend that is interrupted goes on from what is shown.
+/// when that is. A blend that is interrupted goes on from what is shown, and one whose old shot is cut or warped away
+/// goes on from where that shot was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Director {
     transition: Transition,
@@ -76,6 +77,8 @@ pub struct Director {
     live: Option<NodeId>,
     shown: Option<View>,
     blending: Option<Blending>,
+    /// The live shot's share of the view at the start of the last step, and the shot that had the rest.
+    stepped_from: (f64, Option<NodeId>),
     /// What warps have made of the world's axes.
     axes: DQuat,
 }
@@ -109,6 +112,7 @@ impl Director {
             live: None,
             shown: None,
             blending: None,
+            stepped_from: (1.0, None),
             axes: DQuat::IDENTITY,
         }
     }
@@ -137,10 +141,34 @@ impl Director {
         self.blending.map_or(1.0, |blend| blend.transition.ease.at(blend.elapsed.seconds() / blend.transition.seconds))
     }
 
+    /// The shots that a frame shows, each with its share of the view.
+    pub(crate) fn shares(&self, alpha: f64) -> impl Iterator<Item = (NodeId, f64)> + use<> {
+        let (before, left) = self.stepped_from;
+        let share = lerp(before, self.progress(), alpha);
+        [(left, 1.0 - share), (self.live, share)].into_iter().filter_map(|(shot, share)| Some((shot?, share)))
+    }
+
+    /// Has each blend go on from a held view, if a jump has parted the shot that it is leaving from its director.
+    pub(super) fn let_go_of_parted(scene: &mut Scene) {
+        _ = scene.for_each::<Self>(|scene, node| {
+            let leaving = scene.get::<Self>(node).and_then(|director| director.blending?.shot);
+            if leaving.is_some_and(|shot| scene.has_jumped(shot) != scene.has_jumped(node))
+                && let Some(Self { blending: Some(blend), .. }) = scene.get_mut(node)
+            {
+                blend.shot = None;
+            }
+            Ok(())
+        });
+    }
+
+    fn offers(&self, scene: &Scene, node: NodeId, shot: &Shot) -> bool {
+        scene.is_enabled(node) && shot.screen.is_none_or(|screen| screen == self.screen)
+    }
+
     fn best_shot(&self, scene: &Scene, own: NodeId) -> Option<NodeId> {
         let usable = |&(node, shot): &(NodeId, &Shot)| {
             let allowed = node != own && (scene.is_local(own) || !scene.is_local(node));
-            allowed && scene.is_enabled(node) && shot.screen.is_none_or(|screen| screen == self.screen)
+            allowed && self.offers(scene, node, shot)
         };
         scene
             .iter::<Shot>()
@@ -208,6 +236,8 @@ impl Stage for Director {
             self.blending = (transition.seconds > 0.0).then_some(blending);
             rig.work.cut_to = self.blending.is_none().then_some(shot);
         }
+        rig.work.begins = self.shown.is_none();
+        self.stepped_from = (self.progress(), self.blending.and_then(|blend| blend.shot));
         let view = self.blend(rig, to);
         (self.live, self.shown) = (Some(shot), Some(view));
         rig.place(view.position);
@@ -218,12 +248,14 @@ impl Stage for Director {
     }
 
     fn is_idle(&self, scene: &Scene) -> bool {
-        !scene.has_any::<Shot>()
+        !scene.iter::<Shot>().any(|(node, shot)| self.offers(scene, node, shot))
     }
 
     fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
-        self.live.is_some_and(test) || self.blending.and_then(|blend| blend.shot).is_some_and(test)
+        self.live.is_some_and(test)
     }
+
+    fn redraw(&self, _: &mut Rig<'_>, _: &Redraw) {}
 
     fn validate(&self) -> Result {
         let transitions = self.pairings.iter().map(|pairing| pairing.transition).chain([self.transition]);

@@ -1,5 +1,5 @@
 use super::angles::Angles;
-use super::{Phase, Rig, Stage};
+use super::{Phase, Redraw, Rig, Stage};
 use crate::error::Result;
 use crate::math::rotation;
 use crate::scene::Jump;
@@ -64,10 +64,10 @@ impl FirstPerson {
         self.angles.look(by);
     }
 
-    /// The rotation under a blended parent, with look input that no step has had yet.
-    pub(crate) fn drawn(&self, parent: DQuat, alpha: f64, pending: DVec2) -> DQuat {
-        let angles = self.angles.drawn(alpha, pending);
-        self.axes.unwrap_or(parent) * rotation::yaw_pitch(angles.x, angles.y)
+    fn face(&self, rig: &mut Rig<'_>, angles: DVec2) {
+        let parent = || rig.scene.parent(rig.node).and_then(|parent| rig.pose_of(parent)).unwrap_or_default().rotation;
+        let axes = self.axes.unwrap_or_else(parent);
+        rig.turn(axes * rotation::yaw_pitch(angles.x, angles.y));
     }
 }
 
@@ -77,9 +77,12 @@ impl Stage for FirstPerson {
     const ORDER: u8 = 10;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let parent = rig.scene.parent(rig.node).and_then(|parent| rig.pose_of(parent)).unwrap_or_default();
-        self.angles.step();
-        rig.turn(self.drawn(parent.rotation, 1.0, DVec2::ZERO));
+        let angles = self.angles.step();
+        self.face(rig, angles);
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        self.face(rig, self.angles.drawn(frame.alpha, frame.pending));
     }
 
     fn validate(&self) -> Result {

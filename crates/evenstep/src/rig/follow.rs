@@ -1,5 +1,5 @@
 use super::context::Pivot;
-use super::{Phase, Rig, Stage, Target};
+use super::{Phase, Redraw, Rig, Stage, Target};
 use crate::error::{Result, finite_vector, not_negative};
 use crate::math::{IntoVector, Spring, Transform, vector};
 use crate::scene::Jump;
@@ -84,7 +84,7 @@ impl Follow {
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
         Stage::validate(self).and(not_negative(dt, "dt"))?;
         let (camera, target) = (camera.checked()?, target.checked()?);
-        Ok(Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera })
+        Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera }.checked()
     }
 
     #[inline]
@@ -118,6 +118,10 @@ impl Stage for Follow {
     #[inline]
     fn target(&self) -> Option<Target> {
         Some(self.target)
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        frame.keep_position(rig);
     }
 
     fn validate(&self) -> Result {

@@ -1,5 +1,5 @@
 use super::context::Pivot;
-use super::{Attachment, Phase, Rig, Stage, Target, WIDESCREEN, trail};
+use super::{Attachment, Lens, Phase, Redraw, Rig, Stage, Target, WIDESCREEN, trail};
 use crate::error::{Result, not_negative, positive, require};
 use crate::math::{clamp, rotation};
 use crate::scene::Jump;
@@ -87,7 +87,7 @@ impl Framing {
         Self { damping: seconds, ..self }
     }
 
-    /// Frames where the target will be in `seconds`, by its smoothed velocity.
+    /// Frames where the target will be in `seconds`, by its smoothed velocity, up to the size of the soft zone.
     #[must_use]
     pub fn look_ahead(self, seconds: f64) -> Self {
         Self { look_ahead: seconds, ..self }
@@ -113,6 +113,13 @@ impl Framing {
         (self.screen + free + excess, excess)
     }
 
+    /// How far ahead of the target to frame: never so far that it would itself be put out of the soft zone. Else a
+    /// camera that has been frozen would take all that the target did meanwhile for one step's speed, and lose it.
+    fn lead(&self, velocity: DVec3, turn: DQuat, lens: &Lens, depth: f64) -> DVec3 {
+        let most = (self.soft_zone * DVec2::new(self.aspect, 1.0) * lens.half_height(depth)).extend(0.5 * depth);
+        turn * (turn.conjugate() * velocity * self.look_ahead).max(-most).min(most)
+    }
+
     /// The rotation with no roll that shows the direction `wanted` along `shown` in the camera's own axes.
     fn showing(&self, wanted: DVec3, shown: DVec3) -> DQuat {
         let wanted = self.axes.conjugate() * wanted;
@@ -134,13 +141,14 @@ impl Stage for Framing {
         const SMOOTHING: f64 = 0.25;
         let due = (rig.phase == Phase::Place) == self.distance.is_some();
         let Some(target) = rig.pose_of(self.target).filter(|_| due).map(|pose| pose.position) else { return };
-        let velocity = self.last.filter(|_| rig.dt > 0.0).map_or(DVec3::ZERO, |last| {
-            let now = (target - last.target) / rig.dt;
+        let velocity = self.last.map_or(DVec3::ZERO, |last| {
+            let now = if rig.dt > 0.0 { (target - last.target) / rig.dt } else { last.velocity };
             now + trail(last.velocity - now, last.velocity - now, rig.dt, SMOOTHING)
         });
         // The position is its own, so that what confines the camera afterwards does not drag the framing.
         let from = self.last.filter(|_| self.distance.is_some()).map_or(rig.work.position, |last| last.camera);
-        let (point, turn) = (target + velocity * self.look_ahead, rig.work.rotation);
+        let turn = rig.work.rotation;
+        let point = target + self.lead(velocity, turn, &rig.lens(), self.distance.unwrap_or(target.distance(from)));
         let seen = turn.conjugate() * (point - from);
         let depth = self.distance.unwrap_or((-seen.z).max(1e-6));
         let half_view = DVec2::new(self.aspect, 1.0) * rig.lens().half_height(depth);
@@ -162,6 +170,14 @@ impl Stage for Framing {
 
     fn attachment(&self) -> Attachment {
         if self.distance.is_some() { Attachment::Placed } else { Attachment::Aimed }
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        match (rig.phase, self.distance, rig.pose_of(self.target)) {
+            (Phase::Place, Some(_), _) => frame.keep_position(rig),
+            (Phase::Aim, None, Some(target)) => frame.keep_aim(rig, target.position, self.axes * DVec3::Y),
+            _ => {}
+        }
     }
 
     fn validate(&self) -> Result {

@@ -1,5 +1,5 @@
 use super::context::Pivot;
-use super::{Lens, Phase, Rig, Stage, Target, WIDESCREEN, trail};
+use super::{Lens, Phase, Redraw, Rig, Stage, Target, WIDESCREEN, trail};
 use crate::error::{Result, not_negative, positive, require};
 use crate::math::{Ease, clamp, rotation};
 use crate::scene::{Jump, NodeId, Scene};
@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// Keeps several nodes in view, each a ball with a weight that draws the middle of the view towards it.
 /// The view widens at once and narrows gently. A member that joins, leaves or is despawned fades in or out.
+///
+/// A cut of any member cuts the camera. A warp takes the camera along only if it moves them all.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     members: Vec<Member>,
@@ -113,6 +115,10 @@ impl Group {
         Self { aspect, ..self }
     }
 
+    fn turns(&self, lens: &Lens) -> bool {
+        self.by_zoom && !lens.is_flat()
+    }
+
     /// Each member's position, radius and weight, and how much it counts.
     fn present(&self) -> impl Iterator<Item = (DVec3, &Member, f64)> {
         self.members.iter().filter_map(|member| Some((member.position?, member, Ease::Smooth.at(member.presence))))
@@ -162,7 +168,7 @@ impl Stage for Group {
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let lens = rig.lens();
-        let turns = self.by_zoom && !lens.is_flat();
+        let turns = self.turns(&lens);
         if turns != (rig.phase == Phase::Aim) {
             return;
         }
@@ -199,6 +205,18 @@ impl Stage for Group {
 
     fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
         self.members.iter().any(|member| test(member.node))
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        match (rig.phase, self.turns(&rig.lens()), self.last) {
+            (Phase::Place, false, _) => frame.keep_position(rig),
+            (Phase::Aim, true, Some(Last { centre: [middle, lag], .. })) => frame.keep_aim(rig, middle - lag, self.up),
+            _ => {}
+        }
+    }
+
+    fn is_carried(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+        self.follows(test) && self.members.iter().all(|member| member.leaving || test(member.node))
     }
 
     fn validate(&self) -> Result {

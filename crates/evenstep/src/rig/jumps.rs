@@ -1,7 +1,7 @@
 //! The passing of cuts and warps from rig to rig.
 
 use super::stages::{Stages, Turn};
-use super::{Attachment, ConstraintSystem, Phase, Surroundings};
+use super::{Attachment, ConstraintSystem, Director, Surroundings};
 use crate::math::Transform;
 use crate::scene::{Authority, Followers, NodeId, Scene, Tracker};
 use crate::time::Tick;
@@ -23,74 +23,77 @@ impl Stages {
         scene.land(node.slot, &landing.checked().unwrap_or(before), false);
     }
 
-    /// Visits each rig that could move now and has a stage attached to the jump, with the firmest such attachment.
-    /// Says whether any visit returned `true`.
-    fn each_attached(
-        &self,
-        scene: &mut Scene,
-        mut visit: impl FnMut(&mut Scene, ConstraintSystem, NodeId, Attachment) -> bool,
-    ) -> bool {
-        let mut any = false;
-        for number in 0..scene.data.rosters.len() {
-            let (system, mut place) = (ConstraintSystem::of(Tracker::numbered(scene, number)), 0);
-            while let Some(&entry) = Some(&scene.data.rosters[number])
-                .filter(|roster| roster.authority == Authority::Constraint)
-                .and_then(|roster| roster.entries.get(place))
-            {
-                place += 1;
-                let sits_out = |node| scene.context.replaying && scene.is_local(node);
-                let movable = |&node: &NodeId| {
-                    scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint) && !sits_out(node)
-                };
-                let Some(node) = entry.filter(movable) else { continue };
-                let firmest =
-                    self.on(scene, node.slot).map(|entry| (entry.attachment)(scene, entry.table, node.slot)).max();
-                if let Some(attachment) = firmest.filter(|&attachment| attachment != Attachment::Loose) {
-                    any |= visit(scene, system, node, attachment);
-                }
+    /// The firmest attachment of a node's stages to the jump that is being made.
+    fn attachment(&self, scene: &Scene, node: NodeId) -> Attachment {
+        let each = self.on(scene, node.slot).map(|entry| (entry.attachment)(scene, entry.table, node.slot));
+        each.max().unwrap_or(Attachment::Loose)
+    }
+}
+
+/// Visits each rig that could move now, and says whether any visit returned `true`.
+fn each_movable(scene: &mut Scene, mut visit: impl FnMut(&mut Scene, ConstraintSystem, NodeId) -> bool) -> bool {
+    let mut any = false;
+    for number in 0..scene.data.rosters.len() {
+        let (system, mut place) = (ConstraintSystem::of(Tracker::numbered(scene, number)), 0);
+        while let Some(&entry) = Some(&scene.data.rosters[number])
+            .filter(|roster| roster.authority == Authority::Constraint)
+            .and_then(|roster| roster.entries.get(place))
+        {
+            place += 1;
+            let sits_out = |node| scene.context.replaying && scene.is_local(node);
+            let movable = |&node: &NodeId| {
+                scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint) && !sits_out(node)
+            };
+            if let Some(node) = entry.filter(movable) {
+                any |= visit(scene, system, node);
             }
         }
-        any
     }
+    any
 }
 
 impl Followers for Stages {
     fn pass_cuts(&self, scene: &mut Scene) {
-        // Each rig is cut once in each way, which ends the passing even where rigs follow each other in a ring.
-        // Aims wait until every place is known.
-        loop {
-            let once = |wanted: Attachment| {
-                move |scene: &mut Scene, system, node: NodeId, attachment| {
-                    let due = attachment == wanted && scene.first_visit(node.slot, wanted == Attachment::Placed);
-                    if due {
-                        self.cut(scene, system, node, wanted);
-                    }
-                    due
+        /// Rigs that follow each other in a ring may never agree.
+        const MOST_ROUNDS: usize = 8;
+        // Each rig is cut once in each way, which ends the passing even in a ring. Aims wait until every place is known.
+        let mut cuts = 0;
+        let mut cut_all = |scene: &mut Scene, wanted: Attachment| {
+            each_movable(scene, |scene, system, node| {
+                let due = self.attachment(scene, node) == wanted
+                    && scene.first_visit(node.slot, wanted == Attachment::Placed);
+                if due {
+                    self.cut(scene, system, node, wanted);
+                    cuts += 1;
                 }
-            };
-            if !self.each_attached(scene, once(Attachment::Placed))
-                && !self.each_attached(scene, once(Attachment::Aimed))
-            {
-                break;
+                due
+            })
+        };
+        while cut_all(scene, Attachment::Placed) || cut_all(scene, Attachment::Aimed) {}
+        // A rig may have been cut before its parent, or before the second of the rigs that it reads.
+        let cut_again = |scene: &mut Scene, system, node: NodeId| {
+            let (attachment, before) = (self.attachment(scene, node), scene.data.tree.transform(node.slot));
+            if attachment != Attachment::Loose {
+                self.cut(scene, system, node, attachment);
             }
+            scene.data.tree.transform(node.slot) != before
+        };
+        let mut rounds = if cuts > 1 { MOST_ROUNDS } else { 0 };
+        while rounds > 0 && each_movable(scene, cut_again) {
+            rounds -= 1;
         }
-        // A rig may have been placed before the rig that it looks at.
-        self.each_attached(scene, |scene, system, node, attachment| {
-            let has_aim = self.on(scene, node.slot).any(|entry| entry.order.0 == Phase::Aim);
-            if attachment == Attachment::Placed && has_aim {
-                self.cut(scene, system, node, Attachment::Aimed);
-            }
-            false
-        });
+        Director::let_go_of_parted(scene);
     }
 
     fn pass_warp(&self, scene: &mut Scene) {
-        while self.each_attached(scene, |scene, _, node, attachment| {
-            let due = attachment == Attachment::Placed && !scene.has_jumped(node);
+        while each_movable(scene, |scene, _, node| {
+            let due = !scene.has_jumped(node)
+                && self.on(scene, node.slot).any(|entry| (entry.is_carried)(scene, entry.table, node.slot));
             if due {
                 scene.carry(node.slot);
             }
             due
         }) {}
+        Director::let_go_of_parted(scene);
     }
 }

@@ -1,4 +1,4 @@
-use super::{Attachment, Phase, Rig, Stage, Target};
+use super::{Attachment, Phase, Redraw, Rig, Stage, Target};
 use crate::error::{Result, finite_vector, not_negative, require};
 use crate::math::{IntoVector, Shift, Spring, Transform, rotation, vector};
 use crate::scene::Jump;
@@ -92,16 +92,6 @@ impl LookAt {
         let turn = rotation::between(last, wanted);
         if turn.length() <= reach { wanted } else { rotation::exp(turn * (reach / turn.length())) * last }
     }
-
-    /// The rotation for a camera that is drawn at `eye` and not at its blended pose.
-    pub(crate) fn redrawn(&self, blended: &Transform, eye: DVec3, target: &Transform) -> DQuat {
-        let (point, up) = self.sight(target);
-        let exact = rotation::aim(eye, point, up, blended.rotation);
-        if self.max_speed.is_none() && self.spring.is_none() {
-            return exact;
-        }
-        exact * rotation::aim(blended.position, point, up, blended.rotation).conjugate() * blended.rotation
-    }
 }
 
 impl Stage for LookAt {
@@ -124,6 +114,15 @@ impl Stage for LookAt {
 
     fn attachment(&self) -> Attachment {
         if self.max_speed.is_some() { Attachment::Loose } else { Attachment::Aimed }
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        let Some((point, up)) = rig.pose_of(self.target).map(|target| self.sight(&target)) else { return };
+        if self.max_speed.is_none() && self.spring.is_none() {
+            rig.turn(rotation::aim(rig.work.position, point, up, frame.blended.rotation));
+        } else {
+            frame.keep_aim(rig, point, up);
+        }
     }
 
     fn validate(&self) -> Result {

@@ -27,7 +27,7 @@ mod zoom;
 pub use avoid::Avoid;
 pub use confiner::Confiner;
 pub use context::Rig;
-pub(crate) use context::Surroundings;
+pub(crate) use context::{Redraw, Surroundings};
 pub use director::{Director, Transition};
 pub use first_person::FirstPerson;
 pub use follow::{Axes, Follow};

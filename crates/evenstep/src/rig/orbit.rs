@@ -1,6 +1,6 @@
 use super::angles::Angles;
 use super::context::Pivot;
-use super::{Phase, Rig, Stage, Target, trail};
+use super::{FirstPerson, Phase, Redraw, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
 use crate::math::{IntoVector, Spring, Transform, clamp, lerp, rotation, vector, wrap_angle};
 use crate::scene::Jump;
@@ -161,8 +161,9 @@ impl Orbit {
     /// Steps it alone, with no scene: moves `camera` round `target` for `dt` seconds.
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
         Stage::validate(self).and(not_negative(dt, "dt"))?;
-        let (position, rotation, _) = self.advance(&target.checked()?, dt);
-        Ok(Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera })
+        let (camera, target) = (camera.checked()?, target.checked()?);
+        let (position, rotation, _) = self.advance(&target, dt);
+        Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera }.checked()
     }
 
     fn limit(&self, distance: f64) -> f64 {
@@ -211,17 +212,10 @@ impl Orbit {
         (position, self.facing.then_some(view), target.position + axes * self.offset)
     }
 
-    /// [`Orbit::pose`] about a blended target, with look input that no step has had yet.
-    pub(crate) fn drawn(
-        &self,
-        target: &Transform,
-        alpha: f64,
-        pending: DVec2,
-    ) -> Option<(DVec3, Option<DQuat>, DVec3)> {
-        let [from, to] = self.stepped?;
-        let reach =
-            Reach { distance: lerp(from.distance, to.distance, alpha), centre: lerp(from.centre, to.centre, alpha) };
-        Some(self.pose(target, self.angles.drawn(alpha, pending), reach))
+    fn put(&self, rig: &mut Rig<'_>, (position, rotation, point): (DVec3, Option<DQuat>, DVec3)) {
+        rig.place(position);
+        rotation.into_iter().for_each(|rotation| rig.turn(rotation));
+        rig.work.pivot = Some(Pivot { point, target: self.target });
     }
 }
 
@@ -232,14 +226,22 @@ impl Stage for Orbit {
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let Some(target) = rig.pose_of(self.target) else { return };
-        let (position, rotation, point) = self.advance(&target, rig.dt);
-        rig.place(position);
-        rotation.into_iter().for_each(|rotation| rig.turn(rotation));
-        rig.work.pivot = Some(Pivot { point, target: self.target });
+        let pose = self.advance(&target, rig.dt);
+        self.put(rig, pose);
     }
 
     fn target(&self) -> Option<Target> {
         Some(self.target)
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        let (Some(target), Some([from, to])) = (rig.pose_of(self.target), self.stepped) else { return };
+        let alpha = frame.alpha;
+        let reach =
+            Reach { distance: lerp(from.distance, to.distance, alpha), centre: lerp(from.centre, to.centre, alpha) };
+        // On a node that has both, look input is the first-person view's.
+        let pending = if rig.scene.get::<FirstPerson>(rig.node).is_some() { DVec2::ZERO } else { frame.pending };
+        self.put(rig, self.pose(&target, self.angles.drawn(alpha, pending), reach));
     }
 
     fn validate(&self) -> Result {

@@ -1,4 +1,4 @@
-use super::{Phase, Rig, Stage, Target, trail};
+use super::{Phase, Redraw, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, not_negative};
 use crate::math::{Shift, Spline};
 use crate::scene::Jump;
@@ -107,6 +107,10 @@ impl Stage for Rail {
 
     fn target(&self) -> Option<Target> {
         self.target
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        frame.keep_position(rig);
     }
 
     fn validate(&self) -> Result {

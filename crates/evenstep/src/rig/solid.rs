@@ -44,6 +44,13 @@ fn outside(half: DVec3, point: DVec3) -> DVec3 {
 /// and never passes it. It takes one round for a face, and a few for an edge or a corner.
 fn cast_at_box(half: DVec3, from: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
     const TOUCHING: f64 = 1e-9;
+    if outside(half, from) == DVec3::ZERO {
+        // A target that stands on a floor, or has sunk a little into it, is on the nearest face. One that is deep
+        // inside has no free place to be pulled to.
+        let depths = half - from.abs();
+        let face = depths.min_position();
+        return (depths[face] <= radius + TOUCHING && direction[face] * from[face].signum() < -TOUCHING).then_some(0.0);
+    }
     let mut travelled = 0.0;
     for _ in 0..48 {
         let away = outside(half, from + direction * travelled);

@@ -1,4 +1,4 @@
-use super::{Rig, Target};
+use super::{Redraw, Rig, Target};
 use crate::error::Result;
 use crate::scene::{Authority, Component, Jump, NodeId, Scene};
 use crate::state::State;
@@ -64,7 +64,18 @@ pub trait Stage: State {
     const IS_PASSIVE: bool = false;
 
     /// Does its work on the node's pose.
+    ///
+    /// On a camera that gets [look input](crate::Simulation::look), a clone of the stage is also applied in each frame,
+    /// with a `dt` of 0, to the pose that the input gives. The clone is then dropped, so nothing reaches the state.
     fn apply(&mut self, rig: &mut Rig<'_>);
+
+    /// Does its work again for a frame that shows look input.
+    #[doc(hidden)]
+    fn redraw(&self, rig: &mut Rig<'_>, _frame: &Redraw) {
+        if rig.work.moved || (rig.work.turned && rig.phase == Phase::Aim) {
+            self.clone().apply(rig);
+        }
+    }
 
     /// Its target, or `None` for a stage that needs none.
     fn target(&self) -> Option<Target> {
@@ -80,6 +91,12 @@ pub trait Stage: State {
     /// Whether `test` holds for any node that it targets.
     fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
         self.target().and_then(Target::node).is_some_and(test)
+    }
+
+    /// Whether a warp of the nodes for which `test` holds takes its target along.
+    #[doc(hidden)]
+    fn is_carried(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+        self.follows(test)
     }
 
     /// What a jump of its target does. By default that goes by its first phase.

@@ -1,7 +1,7 @@
 //! The stage types that a scene knows, and one node's turn through them.
 
 use super::context::{Surroundings, Work};
-use super::{Attachment, ConstraintSystem, Phase, Rig, Stage};
+use super::{Attachment, ConstraintSystem, Phase, Redraw, Rig, Stage};
 use crate::math::{Transform, World};
 use crate::scene::{NodeId, Scene};
 use crate::time::Tick;
@@ -16,7 +16,10 @@ pub(super) struct Entry {
     pub is_active: fn(&Scene, usize, u32) -> bool,
     /// How the stage is attached to the nodes of the jump that is being made.
     pub attachment: fn(&Scene, usize, u32) -> Attachment,
+    /// Whether the warp that is being made takes the stage's node along.
+    pub is_carried: fn(&Scene, usize, u32) -> bool,
     run: fn(&mut Rig<'_>, usize),
+    redraw: fn(&mut Rig<'_>, usize, &Redraw),
 }
 
 /// The stage types that a scene knows, in the order in which they run.
@@ -27,16 +30,23 @@ fn stage<T: Stage>(scene: &Scene, table: usize, slot: u32) -> Option<&T> {
     scene.data.tables[table].store::<T>()?.get(slot).filter(|stage| !stage.is_idle(scene))
 }
 
-fn run_stage<T: Stage>(rig: &mut Rig<'_>, table: usize) {
+#[inline]
+fn with_stage<T: Stage>(rig: &mut Rig<'_>, table: usize, work: impl FnOnce(&mut T, &mut Rig<'_>)) {
     let Some(mut column) = rig.scene.data.tables[table].lend() else { return };
     if let Some(stage) = column.get_mut::<T>(rig.node.slot).filter(|stage| !stage.is_idle(rig.scene)) {
+        work(stage, rig);
+    }
+    rig.scene.data.tables[table].take_back(column);
+}
+
+fn run_stage<T: Stage>(rig: &mut Rig<'_>, table: usize) {
+    with_stage(rig, table, |stage: &mut T, rig| {
         // A cut of the aim alone does not land the node first, which is what resets the stages in a whole cut.
         if rig.cut && rig.phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
             stage.reset();
         }
         stage.apply(rig);
-    }
-    rig.scene.data.tables[table].take_back(column);
+    });
 }
 
 pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
@@ -49,7 +59,12 @@ pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
             let attached = stage::<T>(scene, table, slot).filter(|stage| stage.follows(&|node| scene.has_jumped(node)));
             attached.map_or(Attachment::Loose, T::attachment)
         },
+        is_carried: |scene, table, slot| {
+            let placed = stage::<T>(scene, table, slot).filter(|stage| stage.attachment() == Attachment::Placed);
+            placed.is_some_and(|stage| stage.is_carried(&|node| scene.has_jumped(node)))
+        },
         run: run_stage::<T>,
+        redraw: |rig, table, frame| with_stage(rig, table, |stage: &mut T, rig| stage.redraw(rig, frame)),
     }));
     stages.0.sort_by_key(|entry| entry.order);
     scene.followers = Some(Arc::new(stages));
@@ -85,6 +100,7 @@ impl Stages {
             (drawn_parent.or_else(|| scene.parent_world(node.slot)), scene.data.tree.transform(node.slot));
         let Transform { position, rotation, .. } = parent.map_or(local, |parent| parent.child(&local).transform());
         let (work, is_cut) = (Work { position, rotation, ..Work::default() }, cut != Attachment::Loose);
+        let system = Some(system);
         let mut rig = Rig { scene, around, system, node, phase: Phase::Place, tick, dt: tick.dt(), cut: is_cut, work };
         for entry in &self.0 {
             rig.phase = entry.order.0;
@@ -98,6 +114,20 @@ impl Stages {
             }
         }
         (rig.work, parent)
+    }
+
+    /// A camera's pose in the world with its angles unblended and the pending ones added, about its blended target.
+    pub fn redraw(&self, scene: &mut Scene, node: NodeId, around: Surroundings<'_>, frame: &Redraw) -> Transform {
+        let work = Work { position: frame.blended.position, rotation: frame.blended.rotation, ..Work::default() };
+        let (phase, tick) = (Phase::Place, Tick::Free(0.0));
+        let mut rig = Rig { scene, around, system: None, node, phase, tick, dt: 0.0, cut: false, work };
+        for entry in self.0.iter().filter(|entry| entry.order.0 != Phase::Shake) {
+            rig.phase = entry.order.0;
+            if rig.scene.data.tables[entry.table].present.has(node.slot) {
+                (entry.redraw)(&mut rig, entry.table, frame);
+            }
+        }
+        Transform { position: rig.work.position, rotation: rig.work.rotation, ..frame.blended }
     }
 
     pub fn none() -> Arc<Self> {

@@ -1,8 +1,9 @@
 //! The constraint pass.
 
 use super::stages::{Stages, Turn};
-use super::{Attachment, Director, Lens, Surroundings};
+use super::{Attachment, Director, Lens, Redraw, Surroundings};
 use crate::error::{Result, require};
+use crate::math::Transform;
 use crate::scene::{Authority, Event, NodeId, Offset, Scene, Solids, tracking_system};
 use crate::step::Priority;
 use crate::time::Tick;
@@ -47,6 +48,8 @@ impl Stages {
             scene.land(slot, &scene.data.tree.transform(slot), false);
             scene.journal.log(Event::Matched { slot, other: shot.slot });
             scene.pass_cuts();
+        } else if work.begins {
+            scene.journal.log_pose(scene.data.tree.transform(slot), |pose| Event::Landed { slot, pose, cut: false });
         }
         Ok(())
     }
@@ -70,6 +73,16 @@ impl ConstraintSystem {
             }));
         }
         outcome.and(scene.for_each::<Lens>(Lens::publish))
+    }
+
+    /// Where to draw a camera that gets look input. It changes no state.
+    pub(crate) fn redraw(
+        scene: &mut Scene,
+        node: NodeId,
+        around: Surroundings<'_>,
+        frame: &Redraw,
+    ) -> Option<Transform> {
+        Some(Stages::of(scene)?.redraw(scene, node, around, frame))
     }
 
     /// Runs one free camera for a frame.

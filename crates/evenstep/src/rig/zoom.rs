@@ -1,4 +1,4 @@
-use super::{Phase, Rig, Stage};
+use super::{Phase, Redraw, Rig, Stage};
 use crate::error::{Result, positive};
 use crate::math::Spring;
 use glam::DVec3;
@@ -39,6 +39,8 @@ impl Stage for Zoom {
         let size = libm::exp(self.spring.follow(from, goal, None, rig.dt).x);
         rig.set_lens(lens.with_size(size));
     }
+
+    fn redraw(&self, _: &mut Rig<'_>, _: &Redraw) {}
 
     fn validate(&self) -> Result {
         positive(self.size, "size").and(self.spring.validate())

@@ -1,9 +1,9 @@
 //! What is done for cameras in each frame: look input, the last check against walls, and free cameras.
 
 use crate::error::{Error, Result, require};
-use crate::math::{Transform, World, rotation};
+use crate::math::{Transform, rotation};
 use crate::present::PoseBuffer;
-use crate::rig::{Avoid, ConstraintSystem, Director, FirstPerson, Follow, LookAt, Orbit, Stage, Surroundings};
+use crate::rig::{Avoid, ConstraintSystem, Director, FirstPerson, Orbit, Redraw, Surroundings};
 use crate::scene::{Authority, NodeId, Scene, Solids};
 use glam::DVec2;
 use std::time::Duration;
@@ -78,27 +78,25 @@ impl Cameras {
         for at in 0..self.looks.len() {
             let (camera, pending) = self.looks[at];
             if is_due(scene, camera) {
-                self.redraw(poses, camera, |poses, parent, blended| {
-                    looking(scene, poses, solids, camera, (parent, blended), pending)
+                self.redraw(poses, camera, |poses, &blended| {
+                    let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
+                    let frame = Redraw { alpha: poses.alpha_of(camera), pending, blended };
+                    ConstraintSystem::redraw(scene, camera, around, &frame)
                 });
             }
         }
-        for (camera, avoid) in scene.iter::<Avoid>().filter(|&(camera, _)| is_due(scene, camera)) {
-            self.redraw(poses, camera, |poses, _, drawn| {
-                let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
-                Some(Transform { position: avoid.rescued(scene, around, camera, drawn.position)?, ..*drawn })
-            });
-        }
+        self.rescue(scene, poses, solids, |node| is_due(scene, node) && scene.get::<Director>(node).is_none());
         for (node, director) in scene.iter::<Director>().filter(|&(node, _)| is_due(scene, node)) {
-            if let Some(&(_, [blended, drawn])) = self.placed.iter().find(|placed| Some(placed.0) == director.live()) {
-                let share = director.progress();
-                self.redraw(poses, node, |_, _, own| {
+            for (shot, share) in director.shares(poses.alpha_of(node)) {
+                let Some(&(_, [blended, drawn])) = self.placed.iter().find(|placed| placed.0 == shot) else { continue };
+                self.redraw(poses, node, |_, own| {
                     let turn = rotation::exp(rotation::between(blended.rotation, drawn.rotation) * share);
                     let position = own.position + (drawn.position - blended.position) * share;
                     Some(Transform { position, rotation: turn * own.rotation, ..*own })
                 });
             }
         }
+        self.rescue(scene, poses, solids, |node| is_due(scene, node) && scene.get::<Director>(node).is_some());
         let (seconds, mut outcome) = (std::mem::take(&mut self.elapsed).as_secs_f64(), Ok(()));
         for directors in [false, true] {
             for slot in 0..scene.data.tree.local_slots {
@@ -120,16 +118,32 @@ impl Cameras {
         outcome
     }
 
-    /// Draws a node at the world pose that `place` makes of its parent and of its pose so far, if it makes one.
+    /// Pulls in the cameras that this frame would draw inside a solid.
+    fn rescue(
+        &mut self,
+        scene: &Scene,
+        poses: &mut PoseBuffer,
+        solids: Option<&dyn Solids>,
+        due: impl Fn(NodeId) -> bool,
+    ) {
+        for (camera, avoid) in scene.iter::<Avoid>().filter(|&(camera, _)| due(camera)) {
+            self.redraw(poses, camera, |poses, drawn| {
+                let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
+                Some(Transform { position: avoid.rescued(scene, around, camera, drawn.position)?, ..*drawn })
+            });
+        }
+    }
+
+    /// Draws a node at the world pose that `place` makes of its pose so far, if it makes one.
     fn redraw(
         &mut self,
         poses: &mut PoseBuffer,
         node: NodeId,
-        place: impl FnOnce(&PoseBuffer, &World, &Transform) -> Option<Transform>,
+        place: impl FnOnce(&PoseBuffer, &Transform) -> Option<Transform>,
     ) {
         let Some((parent, before)) = poses.blended_world(node) else { return };
         let Some((world, local)) =
-            place(poses, &parent, &before).and_then(|world| Some((world, parent.local(&world).checked().ok()?)))
+            place(poses, &before).and_then(|world| Some((world, parent.local(&world).checked().ok()?)))
         else {
             return;
         };
@@ -139,38 +153,4 @@ impl Cameras {
             None => self.placed.push((node, [before, world])),
         }
     }
-}
-
-/// A camera's pose with its angles unblended and the pending ones added, about its blended target.
-fn looking(
-    scene: &Scene,
-    poses: &PoseBuffer,
-    solids: Option<&dyn Solids>,
-    camera: NodeId,
-    (parent, blended): (&World, &Transform),
-    pending: DVec2,
-) -> Option<Transform> {
-    let (alpha, around) =
-        (poses.alpha_of(camera), Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) });
-    if let Some(view) = scene.get::<FirstPerson>(camera) {
-        return Some(Transform { rotation: view.drawn(parent.rotation, alpha, pending), ..*blended });
-    }
-    // Where a node has both, follow wins.
-    let followed = scene.get::<Follow>(camera).is_some_and(|follow| !follow.is_idle(scene));
-    let orbit = scene.get::<Orbit>(camera).filter(|_| !followed)?;
-    let (mut position, facing, pivot) = orbit.drawn(&around.pose(scene, orbit.target()?)?, alpha, pending)?;
-    if let Some(confiner) = scene.get::<crate::Confiner>(camera) {
-        position = confiner.confined(
-            position,
-            facing.unwrap_or(blended.rotation),
-            &scene.get(camera).copied().unwrap_or_default(),
-        );
-    }
-    if let Some(avoid) = scene.get::<Avoid>(camera) {
-        position = avoid.redrawn(scene, around, camera, [pivot, position], alpha);
-    }
-    let aimed = scene
-        .get::<LookAt>(camera)
-        .and_then(|aim| Some(aim.redrawn(blended, position, &around.pose(scene, aim.target()?)?)));
-    Some(Transform { position, rotation: aimed.or(facing).unwrap_or(blended.rotation), ..*blended })
 }
