@@ -3,7 +3,7 @@
 use super::Frame;
 use crate::error::{Error, Result, positive};
 use crate::rig::Lens;
-use crate::scene::NodeId;
+use crate::scene::{Channel, NodeId};
 use glam::DVec2;
 
 /// A 2D game's screen.
@@ -17,6 +17,9 @@ pub struct Screen2d {
 }
 
 impl Screen2d {
+    /// How far a free camera went in its last frame. It has no pair of step poses to tell that by.
+    pub(crate) const FRAME_TRAVEL: Channel<[f64; 2]> = Channel::vector("evenstep.frame_travel");
+
     /// Of this width and height in pixels, with +Y up.
     pub fn new(size: [f32; 2]) -> Self {
         Self { size, y_down: false, pixel: None, followed: None }
@@ -90,7 +93,10 @@ impl Frame<'_> {
             // On an axis where the camera keeps up with the sprite, its gap to the sprite is what is snapped.
             // Where it rests, that would make the world shiver instead.
             let sprite = sprite.pose.position.truncate();
-            let keeps_up = (own_travel - its_travel).abs().cmplt(own_travel.abs());
+            let keeps_up = match self.channel(camera, Screen2d::FRAME_TRAVEL) {
+                Some(own_travel) => (DVec2::from(own_travel) * its_travel).cmpgt(DVec2::splat(1e-9)),
+                None => (own_travel - its_travel).abs().cmplt(own_travel.abs()),
+            };
             target = DVec2::select(keeps_up, snapped(sprite, pixel) + snapped(at - sprite, pixel), target);
         }
         let view = self.lens(camera).map(|lens| lens.height()).filter(|&view| view > 0.0).unwrap_or(height);

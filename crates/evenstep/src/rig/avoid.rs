@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 /// Keeps a camera out of walls: it shortens the line from the rig's target to the node, so that a ball stops short of
 /// the first [solid](crate::Solids). The solids of the target, of its subtree and of the camera's are left out.
 ///
-/// It pulls in at once. A frame that falls inside a solid between two steps is pulled in too.
+/// It pulls in at once. A frame that falls inside a solid between two steps is pulled in too. Shake is added
+/// afterwards, so keep its amplitude within the margin.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Avoid {
     radius: f64,

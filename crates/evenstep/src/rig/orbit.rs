@@ -2,7 +2,7 @@ use super::angles::Angles;
 use super::context::Pivot;
 use super::{FirstPerson, Phase, Redraw, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::math::{IntoVector, Spring, Transform, clamp, lerp, rotation, vector, wrap_angle};
+use crate::math::{Ease, IntoVector, Spring, Transform, clamp, lerp, rotation, vector, wrap_angle};
 use crate::scene::Jump;
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -126,7 +126,7 @@ impl Orbit {
     }
 
     /// Once nothing has turned it for `wait` seconds, swings it behind the way that the target is moving,
-    /// closing the gap by `1/e` in each `seconds`.
+    /// closing the gap by `1/e` in each `seconds`. It swings more slowly behind a target that does under 1 m/s.
     #[must_use]
     pub fn recentre(self, wait: f64, seconds: f64) -> Self {
         Self { recentre: Some(Recentre { wait, seconds, untouched: 0.0, last_position: None }), ..self }
@@ -180,14 +180,20 @@ impl Orbit {
     }
 
     fn swing_behind(&mut self, position: DVec3, axes: DQuat, dt: f64) {
-        /// Slower than this, in metres a second, a target has no heading.
-        const STILL: f64 = 0.1;
+        /// Under this speed, in metres a second, the swing fades out. A threshold would be crossed at a time that
+        /// depends on the step rate.
+        const WALKING: f64 = 1.0;
         let Some(recentre) = &mut self.recentre else { return };
         let travel = axes.conjugate() * (position - recentre.last_position.replace(position).unwrap_or(position));
         recentre.untouched += dt;
-        let swinging = (recentre.untouched - recentre.wait).min(dt);
-        if swinging > 0.0 && travel.with_y(0.0).length() > STILL * dt {
+        if recentre.untouched <= recentre.wait || dt == 0.0 {
+            return;
+        }
+        let pace = Ease::Smooth.at(travel.with_y(0.0).length() / (WALKING * dt));
+        // Below this the heading is only rounding noise.
+        if pace > 1e-6 {
             let gap = wrap_angle(libm::atan2(-travel.x, -travel.z) - self.angles.yaw);
+            let swinging = pace * (recentre.untouched - recentre.wait).min(dt);
             self.angles.yaw += gap - trail(gap, gap, swinging, recentre.seconds);
         }
     }

@@ -59,18 +59,21 @@ impl ConstraintSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, solids: Option<&dyn Solids>) -> Result {
         let known = Stages::of(scene).unwrap_or_else(Stages::none);
         let (system, around) = (*self, Surroundings { solids, drawn: None });
+        let turn = |scene: &mut Scene, node, due: bool| {
+            let turn = Turn { system, node, tick, around, cut: Attachment::Loose };
+            if due && scene.is_stepped(node) { known.step(scene, turn) } else { Ok(()) }
+        };
         let any_director = scene.has_any::<Director>();
-        let mut outcome = Ok(());
-        for directors in [false, true].into_iter().take(1 + usize::from(any_director)) {
-            outcome = outcome.and(self.tracker.pass(scene, |scene, node| {
-                let due =
-                    scene.is_stepped(node) && (any_director && scene.get::<Director>(node).is_some()) == directors;
-                if due {
-                    known.step(scene, Turn { system, node, tick, around, cut: Attachment::Loose })
-                } else {
-                    Ok(())
-                }
-            }));
+        let directs = |scene: &Scene, node| any_director && scene.get::<Director>(node).is_some();
+        let mut outcome = self.tracker.pass(scene, |scene, node| turn(scene, node, !directs(scene, node)));
+        if any_director {
+            // A stage on a director's node may add a rig, which has missed the first round.
+            let known_before = self.len(scene);
+            let is_new = |scene: &Scene, node| {
+                self.tracker.roster(scene).is_some_and(|roster| roster.entries[known_before..].contains(&Some(node)))
+            };
+            let directors = |scene: &mut Scene, node| turn(scene, node, directs(scene, node) || is_new(scene, node));
+            outcome = outcome.and(self.tracker.pass(scene, directors));
         }
         outcome.and(scene.for_each::<Lens>(Lens::publish))
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::math::{Transform, rotation};
-use crate::present::PoseBuffer;
+use crate::present::{PoseBuffer, Screen2d};
 use crate::rig::{Avoid, ConstraintSystem, Director, FirstPerson, Orbit, Redraw, Surroundings};
 use crate::scene::{Authority, NodeId, Scene, Solids};
 use glam::DVec2;
@@ -107,7 +107,12 @@ impl Cameras {
                     .filter(|look| look.0 == camera)
                     .for_each(|look| consume(scene, camera, &mut look.1));
                 let around = Surroundings { solids, drawn: Some(&|node| poses.drawn_world(node)) };
+                let before = scene.world_pose(slot).position;
                 outcome = outcome.and(system.run_free(scene, camera, seconds, around));
+                if seconds > 0.0 {
+                    let travel = (scene.world_pose(slot).position - before).truncate();
+                    outcome = outcome.and(scene.set_channel(camera, Screen2d::FRAME_TRAVEL, travel.to_array()));
+                }
                 poses.follow_free(scene, camera)?;
                 changed = true;
             }
