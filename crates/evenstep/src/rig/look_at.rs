@@ -85,7 +85,12 @@ impl LookAt {
     fn turn(&mut self, eye: DVec3, last: DQuat, target: &Transform, dt: f64, cut: bool) -> DQuat {
         let (mut point, up) = self.sight(target);
         if let (Some(spring), Some(goal)) = (&mut self.spring, (point - eye).try_normalize()) {
-            point = eye + spring.follow(if cut { goal } else { last * DVec3::NEG_Z }, goal, None, dt);
+            let start = if cut { goal } else { last * DVec3::NEG_Z };
+            let heading = spring.state.and_then(|state| state.position.try_normalize()).unwrap_or(start);
+            // Drawn straight to a goal behind it, the vector would pass through zero and the view would flip.
+            let side = || Some(goal.reject_from_normalized(heading)).filter(|side| side.length() > 1e-6);
+            let goal = if goal.dot(heading) < 0.0 { side().map_or(last * DVec3::X, DVec3::normalize) } else { goal };
+            point = eye + spring.follow(start, goal, None, dt);
         }
         let wanted = rotation::aim(eye, point, up, last);
         let Some(reach) = self.max_speed.filter(|_| !cut).map(|limit| limit * dt) else { return wanted };

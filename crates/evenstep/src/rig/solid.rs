@@ -1,11 +1,12 @@
-use super::{Surroundings, Target};
+use super::Surroundings;
 use crate::error::{Result, require};
 use crate::math::{IntoVector, vector};
 use crate::scene::{Ball, Component, Scene, Solids};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node.
+/// One that a parent has sheared counts as the box round it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solid {
     half_extents: DVec3,
@@ -76,10 +77,13 @@ impl AllSolids<'_> {
     /// Each box's half extents, and the turn and the ball's centre in its frame.
     fn boxes(&self, ball: &Ball<'_>) -> impl Iterator<Item = (DVec3, glam::DQuat, DVec3)> {
         // A local box must not steer a shared camera, so the ball ignores those too.
-        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).filter_map(|(node, solid)| {
-            let pose = self.around.pose(self.scene, Target::Node(node))?;
-            let inward = pose.rotation.conjugate();
-            Some((solid.half_extents * pose.scale.abs(), inward, inward * (ball.centre - pose.position)))
+        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).map(|(node, solid)| {
+            let world = self.around.drawn.and_then(|drawn| drawn(node)).unwrap_or_else(|| self.scene.world(node.slot));
+            // A parent's uneven scale stretches a turned box along other axes than its own, and may shear it.
+            let edges = world.affine.matrix3 * DMat3::from_diagonal(solid.half_extents);
+            let inward = world.rotation.conjugate();
+            let half = [edges.x_axis, edges.y_axis, edges.z_axis].into_iter().map(|edge| (inward * edge).abs()).sum();
+            (half, inward, inward * (ball.centre - world.position()))
         })
     }
 

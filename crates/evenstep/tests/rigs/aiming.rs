@@ -16,7 +16,9 @@ fn seen(sim: &mut Simulation, camera: NodeId, node: NodeId) -> DVec2 {
     on_screen(&frame, camera, drawn(&frame, node))
 }
 
-fn kinds() -> [(fn(NodeId) -> Framing, Lens); 3] {
+type Kind = (fn(NodeId) -> Framing, Lens);
+
+fn kinds() -> [Kind; 3] {
     let moving = |target| Framing::by_moving(target, 8.0);
     [(moving, Lens::perspective(0.8)), (moving, Lens::orthographic(9.0)), (Framing::by_turning, Lens::perspective(0.8))]
 }

@@ -151,3 +151,34 @@ fn no_frame_of_a_walk_among_random_solids_is_inside_one() {
 fn the_same_walk_without_avoidance_does_enter_them() {
     assert!((0..4).all(|seed| least_clearance(seed, None, false) < 0.1));
 }
+
+#[test]
+fn a_turned_solid_is_as_large_as_its_stretched_parent_makes_it() {
+    // Stretched threefold along z, a cube reaches 3 m towards the target, or on its edge 3√2 m, as does the box round it.
+    for (yaw, reach) in [(FRAC_PI_2, 3.0), (PI / 4.0, 3.0 * 2f64.sqrt())] {
+        let mut sim = at_hz(50);
+        let parent = sim.spawn(Node::unnamed().at([0.0, 0.0, 7.0]).scaled([1.0, 1.0, 3.0])).unwrap();
+        let turned = Transform::IDENTITY.turned([0.0, yaw, 0.0]);
+        sim.spawn(Node::unnamed().under(parent).transform(turned).with(Solid::cuboid([1.0; 3]))).unwrap();
+        let camera = camera_on(&mut sim, [0.0; 3], Avoid::default());
+        run(&mut sim, 1);
+        assert_close(position(&sim, camera).z, 7.0 - reach - 0.3, 1e-8);
+    }
+}
+
+#[test]
+fn a_director_with_avoidance_stays_out_of_a_solid_between_its_shots() {
+    for avoids in [true, false] {
+        let mut sim = at_hz(10);
+        sim.spawn(Node::unnamed().at([0.0, 0.0, 4.0]).with(Solid::cuboid([1.0; 3]))).unwrap();
+        let shot =
+            |x, priority| Node::unnamed().at([x, 0.0, 4.0]).with(LookAt::new([0.0; 3])).with(Shot::new(priority));
+        sim.spawn(shot(-5.0, 0)).unwrap();
+        let camera = sim.spawn(Node::unnamed().with(Director::new(Transition::over(1.0)))).unwrap();
+        avoids.then(|| sim.attach(camera, Avoid::default()).unwrap());
+        run(&mut sim, 1);
+        sim.spawn(shot(5.0, 1)).unwrap();
+        let inside = |eye: DVec3| (eye - DVec3::Z * 4.0).abs().max_element() < 1.0;
+        assert_eq!((0..150).any(|_| inside(drawn(&sim.advance(millis(7)), camera))), !avoids);
+    }
+}

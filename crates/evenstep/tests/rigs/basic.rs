@@ -188,3 +188,15 @@ fn an_orbit_swings_behind_a_moving_target_once_it_has_been_left_alone() {
         assert_close(sim.get::<Orbit>(camera).unwrap().angles()[0], wanted, 1e-9);
     }
 }
+
+#[test]
+fn a_sprung_aim_turns_to_a_target_right_behind_it_without_a_flip() {
+    let (mut look_at, mut pose) = (LookAt::new(Target::None).spring(1.0), Transform::IDENTITY);
+    for _ in 0..400 {
+        let before = DQuat::from_array(pose.rotation());
+        pose = look_at.step(pose, Transform::at([0.0, 0.0, 5.0]), 0.01).unwrap();
+        // A critically damped half turn peaks at π·ω/e, which is 7.3 radians a second.
+        assert!(angle(DQuat::from_array(pose.rotation()), before) < 0.073);
+    }
+    assert_near(pose.direction([0.0, 0.0, -1.0]), DVec3::Z, 1e-6);
+}

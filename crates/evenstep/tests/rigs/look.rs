@@ -57,7 +57,7 @@ fn set_up(build: Build) -> (Simulation, [NodeId; 2]) {
 fn view(sim: &mut Simulation, camera: NodeId, nanoseconds: u64) -> (DVec3, DQuat) {
     let frame = sim.advance(std::time::Duration::from_nanos(nanoseconds));
     assert_eq!(frame.errors(), []);
-    assert_near(frame.matrix(camera).unwrap().translation().map(f64::from), drawn(&frame, camera), 1e-5);
+    assert_near(frame.matrix(camera).unwrap().translation().map(f64::from), drawn(&frame, camera), 1e-4);
     (drawn(&frame, camera), drawn_rotation(&frame, camera))
 }
 
@@ -232,4 +232,24 @@ fn drawing_twice_does_not_disturb_a_free_camera() {
         position(&sim, camera)
     });
     assert_near(twice, once, 1e-9);
+}
+
+#[test]
+fn pending_look_input_goes_through_a_warp_and_a_cut() {
+    let by = Transform::at([9.0, 2.0, 1.0]).turned([0.3, 1.0, -0.5]);
+    let turn = DQuat::from_array(by.rotation());
+    for &(name, build) in CAMERAS.iter().filter(|camera| !["walls", "a user's stage"].contains(&camera.0)) {
+        let (mut sim, [input, camera]) = set_up(build);
+        let target = sim.find("target").unwrap();
+        sim.look(input, 0.4, 0.2).unwrap();
+        let before = view(&mut sim, camera, 0);
+        sim.warp(target, by).unwrap();
+        let warped = view(&mut sim, camera, 0);
+        assert_near(warped.0, turn * before.0 + DVec3::from(by.position()), 1e-9);
+        assert!(angle(warped.1, turn * before.1) < 1e-9, "{name}");
+        sim.teleport(target, [500.0, 0.0, 0.0]).unwrap();
+        let landed = view(&mut sim, camera, 0);
+        assert!(landed.0.x > 490.0 && angle(landed.1, warped.1) < 1e-9, "{name}");
+        assert_handover_is_continuous(name, &mut sim, camera);
+    }
 }
