@@ -1,4 +1,4 @@
-use super::{Attachment, Phase, Rig, Stage, Target};
+use super::{Attachment, Phase, Redraw, Rig, Stage, Target};
 use crate::error::{Result, finite_vector, not_negative, require};
 use crate::math::{IntoVector, Shift, Spring, Transform, rotation, vector};
 use crate::scene::Jump;
@@ -85,22 +85,17 @@ impl LookAt {
     fn turn(&mut self, eye: DVec3, last: DQuat, target: &Transform, dt: f64, cut: bool) -> DQuat {
         let (mut point, up) = self.sight(target);
         if let (Some(spring), Some(goal)) = (&mut self.spring, (point - eye).try_normalize()) {
-            point = eye + spring.follow(if cut { goal } else { last * DVec3::NEG_Z }, goal, None, dt);
+            let start = if cut { goal } else { last * DVec3::NEG_Z };
+            let heading = spring.state.and_then(|state| state.position.try_normalize()).unwrap_or(start);
+            // Drawn straight to a goal behind it, the vector would pass through zero and the view would flip.
+            let side = || Some(goal.reject_from_normalized(heading)).filter(|side| side.length() > 1e-6);
+            let goal = if goal.dot(heading) < 0.0 { side().map_or(last * DVec3::X, DVec3::normalize) } else { goal };
+            point = eye + spring.follow(start, goal, None, dt);
         }
         let wanted = rotation::aim(eye, point, up, last);
         let Some(reach) = self.max_speed.filter(|_| !cut).map(|limit| limit * dt) else { return wanted };
         let turn = rotation::between(last, wanted);
         if turn.length() <= reach { wanted } else { rotation::exp(turn * (reach / turn.length())) * last }
-    }
-
-    /// The rotation for a camera that is drawn at `eye` and not at its blended pose.
-    pub(crate) fn redrawn(&self, blended: &Transform, eye: DVec3, target: &Transform) -> DQuat {
-        let (point, up) = self.sight(target);
-        let exact = rotation::aim(eye, point, up, blended.rotation);
-        if self.max_speed.is_none() && self.spring.is_none() {
-            return exact;
-        }
-        exact * rotation::aim(blended.position, point, up, blended.rotation).conjugate() * blended.rotation
     }
 }
 
@@ -124,6 +119,15 @@ impl Stage for LookAt {
 
     fn attachment(&self) -> Attachment {
         if self.max_speed.is_some() { Attachment::Loose } else { Attachment::Aimed }
+    }
+
+    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
+        let Some((point, up)) = rig.pose_of(self.target).map(|target| self.sight(&target)) else { return };
+        if self.max_speed.is_none() && self.spring.is_none() {
+            rig.turn(rotation::aim(rig.work.position, point, up, frame.blended.rotation));
+        } else {
+            frame.keep_aim(rig, point, up);
+        }
     }
 
     fn validate(&self) -> Result {

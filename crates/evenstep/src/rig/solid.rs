@@ -1,11 +1,12 @@
-use super::{Surroundings, Target};
+use super::Surroundings;
 use crate::error::{Result, require};
 use crate::math::{IntoVector, vector};
 use crate::scene::{Ball, Component, Scene, Solids};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node.
+/// One that a parent has sheared counts as the box round it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solid {
     half_extents: DVec3,
@@ -44,6 +45,13 @@ fn outside(half: DVec3, point: DVec3) -> DVec3 {
 /// and never passes it. It takes one round for a face, and a few for an edge or a corner.
 fn cast_at_box(half: DVec3, from: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
     const TOUCHING: f64 = 1e-9;
+    if outside(half, from) == DVec3::ZERO {
+        // A target that stands on a floor, or has sunk a little into it, is on the nearest face. One that is deep
+        // inside has no free place to be pulled to.
+        let depths = half - from.abs();
+        let face = depths.min_position();
+        return (depths[face] <= radius + TOUCHING && direction[face] * from[face].signum() < -TOUCHING).then_some(0.0);
+    }
     let mut travelled = 0.0;
     for _ in 0..48 {
         let away = outside(half, from + direction * travelled);
@@ -69,10 +77,13 @@ impl AllSolids<'_> {
     /// Each box's half extents, and the turn and the ball's centre in its frame.
     fn boxes(&self, ball: &Ball<'_>) -> impl Iterator<Item = (DVec3, glam::DQuat, DVec3)> {
         // A local box must not steer a shared camera, so the ball ignores those too.
-        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).filter_map(|(node, solid)| {
-            let pose = self.around.pose(self.scene, Target::Node(node))?;
-            let inward = pose.rotation.conjugate();
-            Some((solid.half_extents * pose.scale.abs(), inward, inward * (ball.centre - pose.position)))
+        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).map(|(node, solid)| {
+            let world = self.around.drawn.and_then(|drawn| drawn(node)).unwrap_or_else(|| self.scene.world(node.slot));
+            // A parent's uneven scale stretches a turned box along other axes than its own, and may shear it.
+            let edges = world.affine.matrix3 * DMat3::from_diagonal(solid.half_extents);
+            let inward = world.rotation.conjugate();
+            let half = [edges.x_axis, edges.y_axis, edges.z_axis].into_iter().map(|edge| (inward * edge).abs()).sum();
+            (half, inward, inward * (ball.centre - world.position()))
         })
     }
 
