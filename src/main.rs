@@ -1,2 +1,41 @@
-//! x
-fn main() {}
+//! The `evenstep` program.
+
+mod args;
+mod failure;
+mod judder;
+mod output;
+mod play;
+mod report;
+mod run;
+mod tables;
+mod tour;
+mod verify;
+
+use args::{Arguments, Command};
+use clap::Parser;
+use std::process::ExitCode;
+
+/// How a command that did its work came out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Outcome {
+    Fine = 0,
+    Differ = 1,
+}
+
+const BAD_INPUT: u8 = 2;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        None => tour::tour(),
+        Some(Command::Run(arguments)) => run::run(&arguments),
+        Some(Command::Verify(arguments)) => verify::verify(&arguments),
+        Some(Command::Judder(arguments)) => judder::judder(&arguments),
+    };
+    ExitCode::from(outcome.map_or_else(
+        |failure| {
+            output::warn(format_args!("error: {failure}"));
+            BAD_INPUT
+        },
+        |outcome| outcome as u8,
+    ))
+}
