@@ -79,35 +79,49 @@ impl Override {
     }
 }
 
-/// The slopes of a cubic blend, as travel over the whole step.
+/// A cubic blend: a Hermite curve through the two positions.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Curve {
-    slopes: Option<[DVec3; 2]>,
+    /// The slope at each end, as travel over the whole step, less the chord.
+    bends: [DVec3; 2],
     /// Of the step before, a second: its mean velocity, and the writer's at its end.
     mean_before: Option<DVec3>,
     given_before: Option<DVec3>,
+    /// How sharply each of the last three steps bent, in metres a second squared, latest first.
+    sharpness: [f64; 3],
     /// The writer's, as travel, for the step being captured.
     pub given: Option<DVec3>,
 }
 
 impl Curve {
+    /// A step that bends this many times more sharply than those before it has an impact in it. A hand-held camera
+    /// sampled at 10 Hz stays under this.
+    const IMPACT: f64 = 6.0;
+
     pub fn capture(&mut self, chord: DVec3, dt: f64) {
         // With no word from the writer, these are the slopes of the parabola through the last three positions.
         let bend = self.mean_before.map_or(DVec3::ZERO, |before| 0.5 * (chord - before * dt));
         let start = self.given_before.filter(|_| self.given.is_some()).map_or(chord - bend, |before| before * dt);
         let end = self.given.unwrap_or(chord + bend);
         (self.mean_before, self.given_before) = (Some(chord / dt), self.given.take().map(|given| given / dt));
-        self.slopes = Some([start, end]);
-    }
 
-    /// How far the curve is from the straight blend.
-    fn bulge(&self, chord: DVec3, t: f64) -> DVec3 {
-        let Some(slopes) = self.slopes else { return DVec3::ZERO };
+        // An impact is drawn straight, since any curve would dip into a sloping floor. One in the middle of a step
+        // bends two, so the last step is no guide.
+        let ([last, earlier, earliest], sharpness) =
+            (self.sharpness, start.distance(chord).max(end.distance(chord)) / (dt * dt));
+        let is_smooth = sharpness < Self::IMPACT * earlier.max(earliest);
+        self.sharpness = [sharpness, last, earlier];
+
         // A Hermite cubic whose slopes are from 0 to 3 times its chord is monotone (Fritsch and Carlson), so no axis
         // goes beyond either pose.
         let (least, most) = ((3.0 * chord).min(DVec3::ZERO), (3.0 * chord).max(DVec3::ZERO));
-        let [start, end] = slopes.map(|slope| slope.max(least).min(most));
-        t * (1.0 - t) * ((1.0 - t) * (start - chord) - t * (end - chord))
+        self.bends =
+            if is_smooth { [start, end].map(|slope| slope.max(least).min(most) - chord) } else { [DVec3::ZERO; 2] };
+    }
+
+    /// How far the curve is from the straight blend.
+    fn bulge(&self, t: f64) -> DVec3 {
+        t * (1.0 - t) * ((1.0 - t) * self.bends[0] - t * self.bends[1])
     }
 }
 
@@ -138,7 +152,7 @@ impl Layers {
             let miss = rotation::between(rotation::exp(spin) * from.rotation, to.rotation);
             pose.rotation = rotation::exp(miss * t) * rotation::exp(spin * t) * from.rotation;
         }
-        pose.position += self.curve.map_or(DVec3::ZERO, |curve| curve.bulge(to.position - from.position, t));
+        pose.position += self.curve.map_or(DVec3::ZERO, |curve| curve.bulge(t));
         pose
     }
 
@@ -160,7 +174,7 @@ impl Layers {
         let map = |vector: DVec3| shift.map_vector(vector);
         self.spin = self.spin.map(|spin| shift.rotation * spin);
         if let Some(curve) = &mut self.curve {
-            curve.slopes = curve.slopes.map(|slopes| slopes.map(map));
+            curve.bends = curve.bends.map(map);
             (curve.mean_before, curve.given_before) = (curve.mean_before.map(map), curve.given_before.map(map));
         }
         for offset in self.shake.iter_mut().chain(&mut self.fade).flatten() {
