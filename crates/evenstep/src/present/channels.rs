@@ -1,6 +1,7 @@
 use super::pairs::{Pairs, locate};
 use crate::math::{lerp, wrap_angle};
 use crate::scene::{Channel, Scene, Store};
+use crate::state::clone_in_place;
 use glam::DVec4;
 use std::sync::Arc;
 
@@ -11,24 +12,32 @@ struct Pair {
     fresh: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Captured {
     name: Arc<str>,
     is_angle: bool,
     pairs: Store<Pair>,
 }
+clone_in_place!(Captured { name, is_angle, pairs });
 
 /// The previous and current values of the scene's channels, in the same order.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Channels(Vec<Captured>);
+#[derive(Debug, Default)]
+pub(super) struct Channels {
+    captured: Vec<Captured>,
+}
+clone_in_place!(Channels { captured });
 
 impl Channels {
     /// Takes in new values, and captures those of the nodes on `timeline`, if one is given.
     pub fn read(&mut self, scene: &Scene, nodes: &Pairs, timeline: Option<u8>) {
-        for channel in &scene.data.channels[self.0.len().min(scene.data.channels.len())..] {
-            self.0.push(Captured { name: channel.name.clone(), is_angle: channel.is_angle, pairs: Store::default() });
+        for channel in &scene.data.channels[self.captured.len().min(scene.data.channels.len())..] {
+            self.captured.push(Captured {
+                name: channel.name.clone(),
+                is_angle: channel.is_angle,
+                pairs: Store::default(),
+            });
         }
-        for (captured, channel) in self.0.iter_mut().zip(&scene.data.channels) {
+        for (captured, channel) in self.captured.iter_mut().zip(&scene.data.channels) {
             for (slot, &value) in channel.values.iter() {
                 let pair = captured.pairs.get_or_insert(slot, || Pair { ends: [value; 2], fresh: true });
                 let (head, bit) = (&nodes.heads[locate(slot).0], locate(slot).1);
@@ -43,15 +52,15 @@ impl Channels {
     }
 
     pub fn cut(&mut self, slot: u32) {
-        self.0.iter_mut().filter_map(|channel| channel.pairs.get_mut(slot)).for_each(|pair| pair.fresh = true);
+        self.captured.iter_mut().filter_map(|channel| channel.pairs.get_mut(slot)).for_each(|pair| pair.fresh = true);
     }
 
     pub fn remove(&mut self, slot: u32) {
-        self.0.iter_mut().for_each(|channel| _ = channel.pairs.remove(slot));
+        self.captured.iter_mut().for_each(|channel| _ = channel.pairs.remove(slot));
     }
 
     pub fn blended<T>(&self, slot: u32, channel: &Channel<T>, alpha: f64) -> Option<T> {
-        let captured = self.0.iter().find(|captured| &*captured.name == channel.name)?;
+        let captured = self.captured.iter().find(|captured| &*captured.name == channel.name)?;
         let [mut from, to] = captured.pairs.get(slot)?.ends;
         if captured.is_angle {
             from.x = to.x - wrap_angle(to.x - from.x);

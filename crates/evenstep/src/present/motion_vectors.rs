@@ -1,10 +1,11 @@
 use super::Matrix;
 use crate::math::Shift;
 use crate::scene::{Bits, LANES, Store};
+use crate::state::clone_in_place;
 use glam::DVec3;
 
 /// Each node's matrix of the frame before, as it would have been had the jumps since then happened earlier.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct LastFrame {
     pub matrices: Vec<Matrix>,
     /// The origin that the last frame was drawn from, once there has been one.
@@ -15,6 +16,7 @@ pub(super) struct LastFrame {
     /// The slots that have no past: new, cut or gone.
     reset: Bits,
 }
+clone_in_place!(LastFrame { matrices, origin, changed, warps, reset });
 
 impl LastFrame {
     pub fn warp(&mut self, slot: u32, shift: &Shift) {
