@@ -7,7 +7,7 @@ use super::sync::Changes;
 use super::{Frame, Override, RenderPose, Report, SimdLevel};
 use crate::error::{Error, Result, finite_vector, not_negative};
 use crate::math::{IntoVector, Transform, World, vector};
-use crate::scene::{Bits, NodeId, Scene};
+use crate::scene::{Bits, NONE, NodeId, Scene};
 use crate::state::clone_in_place;
 use crate::time::Alpha;
 use fearless_simd::Level;
@@ -117,7 +117,9 @@ impl PoseBuffer {
     /// Tracks a node, with both poses seeded from its transform. Tracking a tracked node changes nothing.
     pub fn track(&mut self, scene: &mut Scene, node: NodeId) -> Result {
         self.check(scene)?;
-        scene.restyle(scene.slot(node)?, |style| style.tracked(!style.on_frame_time()));
+        if !self.is_tracked(scene, node) {
+            scene.restyle(scene.slot(node)?, |style| style.tracked(!style.on_frame_time()));
+        }
         self.sync(scene)
     }
 
@@ -192,8 +194,11 @@ impl PoseBuffer {
     pub fn set_override(&mut self, node: NodeId, over: Option<Override>) -> Result {
         let slot = self.pairs.slot(node).ok_or(Error::StaleNode(node))?;
         let label = || crate::NodeLabel { id: node, name: None };
-        self.pairs.layers_mut(slot).over =
-            over.map(Override::checked).transpose().map_err(|error| error.about(&label))?;
+        let over = over.map(Override::checked).transpose().map_err(|error| error.about(&label))?;
+        self.pairs.layers_mut(slot).over = over;
+        if self.pairs.parent(slot) != NONE && over.is_some_and(|over| over.is_far()) {
+            self.layout.widen(&self.pairs, slot);
+        }
         self.changes.stir(slot);
         Ok(())
     }

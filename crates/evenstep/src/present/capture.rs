@@ -24,6 +24,8 @@ use fearless_simd::{dispatch, prelude::*};
 pub struct SnapshotSystem {
     /// The subtree's root and timeline.
     subtree: Option<(NodeId, u8)>,
+    /// The scene and the reader of the buffer that has that timeline.
+    buffer: (u64, u64),
 }
 
 impl SnapshotSystem {
@@ -49,7 +51,7 @@ impl SnapshotSystem {
         buffer.timeline_alphas.resize(roots.len(), None);
         buffer.pairs.alphas.resize(roots.len() + 1, 1.0);
         buffer.restructure(slot);
-        Ok(Self { subtree: Some((root, timeline)) })
+        Ok(Self { subtree: Some((root, timeline)), buffer: (buffer.source.scene, buffer.source.reader) })
     }
 
     /// Captures the step that has just ended.
@@ -78,7 +80,8 @@ impl SnapshotSystem {
 
     fn timeline(&self, buffer: &PoseBuffer) -> Result<u8> {
         let Some((root, timeline)) = self.subtree else { return Ok(0) };
-        let own = buffer.timeline_roots.get(usize::from(timeline) - 1) == Some(&Some(root));
+        let own = self.buffer == (buffer.source.scene, buffer.source.reader)
+            && buffer.timeline_roots.get(usize::from(timeline) - 1) == Some(&Some(root));
         if own { Ok(timeline) } else { Err(Error::WrongScene("snapshot system")) }
     }
 }

@@ -1,5 +1,6 @@
 //! What a few nodes have beyond a plain blend. Only their blocks pay for it.
 
+use super::layout::FAR;
 use crate::error::{Result, finite_vector};
 use crate::math::{IntoRotation, IntoVector, Shift, Transform, quaternion, rotation, vector};
 use crate::scene::Offset;
@@ -63,7 +64,12 @@ impl Override {
     pub(super) fn checked(self) -> Result<Self> {
         finite_vector(self.offset, "offset").and(finite_vector(self.turn, "turn"))?;
         let set = self.replace(&Transform::IDENTITY).checked()?;
-        Ok(Self { rotation: self.rotation.map(|_| set.rotation), ..self })
+        let checked = Self { rotation: self.rotation.map(|_| set.rotation), ..self };
+        checked.apply(&Transform::IDENTITY).checked().map(|_| checked)
+    }
+
+    pub(super) fn is_far(&self) -> bool {
+        (self.replace(&Transform::IDENTITY).position + self.offset).abs().max_element() > FAR
     }
 
     fn replace(&self, pose: &Transform) -> Transform {

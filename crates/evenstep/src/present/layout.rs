@@ -105,6 +105,9 @@ impl Layout {
             if budget == 0 {
                 tree.walk().for_each(|slot| self.place(pairs, slot, timeline_roots));
                 budget = usize::MAX;
+            }
+            // The whole tree leaves out only the nodes that linger.
+            if !self.restructured.has(root) {
                 continue;
             }
             for slot in tree.subtree(root) {
@@ -146,7 +149,8 @@ impl Layout {
             late = parent > slot || self.shapes[above].late & above_bit != 0;
             let own = 1 + strain_of_scale(pairs.get(parent, End::Current).scale);
             (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
-            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 {
+            let is_far = || pairs.layers.get(slot).and_then(|layers| layers.over).is_some_and(|over| over.is_far());
+            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 || is_far() {
                 self.widen(pairs, slot);
                 self.widen(pairs, parent);
             }
