@@ -4,6 +4,7 @@ mod buffer;
 mod capture;
 mod channels;
 mod frame;
+mod guesses;
 mod kernel;
 mod layers;
 mod layout;

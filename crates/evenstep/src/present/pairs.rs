@@ -93,6 +93,12 @@ impl Pairs {
         self.kin[slot as usize / LANES].parents[slot as usize % LANES]
     }
 
+    /// Whether the slot has no poses but its live transform.
+    pub fn follows_live(&self, slot: u32) -> bool {
+        let (block, bit) = locate(slot);
+        (self.heads[block].fresh | self.heads[block].untracked) & bit != 0
+    }
+
     pub fn timeline(&self, slot: u32) -> u8 {
         self.kin[slot as usize / LANES].timelines[slot as usize % LANES]
     }

@@ -1,12 +1,13 @@
 //! Following the scene's spawns, despawns and jumps, and working out which blocks a frame must draw.
 
 use super::PoseBuffer;
+use super::guesses::Guesses;
 use super::kernel::Terms;
 use super::layout::{FAR, Layout};
 use super::pairs::{ENDS, End, Pairs, locate, set_bit};
 use crate::error::Result;
 use crate::math::{Shift, Transform};
-use crate::scene::{Bits, Blend, Event, LANES, NONE, NodeId, Offset, PoseBlock, Scene, Store, Style, grow, lanes};
+use crate::scene::{Bits, Blend, Event, LANES, NONE, NodeId, Offset, PoseBlock, Scene, Style, grow, lanes};
 use crate::state::clone_in_place;
 use fearless_simd::{Simd, dispatch};
 
@@ -26,10 +27,7 @@ pub(super) struct Changes {
     pub cuts: Bits,
     pub any_cut: bool,
     cut_roots: Vec<NodeId>,
-    /// In the events being replayed: the slots that have been reparented, and those that have jumped after one was
-    /// while following their live transform, so that the buffer never had the pose that they jumped from.
-    adopted: Store<()>,
-    unseen: Store<()>,
+    guesses: Guesses,
     /// Whether anything but a capture has happened since the last refresh.
     eventful: bool,
 }
@@ -43,8 +41,7 @@ clone_in_place!(Changes {
     cuts,
     any_cut,
     cut_roots,
-    adopted,
-    unseen,
+    guesses,
     eventful
 });
 
@@ -155,8 +152,12 @@ impl PoseBuffer {
             Some(read) if read as usize == journal.events.len() && self.source.slots == scene.data.tree.slots() => {}
             Some(read) => {
                 self.grow(scene);
-                journal.events.iter().skip(read as usize).for_each(|&event| self.replay(scene, event));
-                self.reseat_adopted(scene);
+                let events = journal.events.get(read as usize..).unwrap_or_default();
+                self.changes.guesses.begin(events);
+                events.iter().for_each(|&event| self.replay(scene, event));
+                while let Some(slot) = self.changes.guesses.next_wrong() {
+                    self.seed(slot, &scene.data.tree.transform(slot));
+                }
                 self.changes.eventful = true;
             }
             None => self.rebuild(scene, true),
@@ -222,29 +223,6 @@ impl PoseBuffer {
         grow(&mut self.terms, blocks, Terms::blank());
     }
 
-    /// Whether the slot has no poses but its live transform.
-    fn follows_live(&self, slot: u32) -> bool {
-        let (block, bit) = locate(slot);
-        (self.pairs.heads[block].fresh | self.pairs.heads[block].untracked) & bit != 0
-    }
-
-    /// A node that was put under a parent whose pose was not known would be left behind by that parent's jump.
-    fn reseat_adopted(&mut self, scene: &Scene) {
-        let tree = &scene.data.tree;
-        for at in 0..self.changes.unseen.len() {
-            let root = self.changes.unseen.slots()[at];
-            let mut next = tree.next_in(root, root, true);
-            while let Some(slot) = next {
-                if self.changes.adopted.get(slot).is_some() {
-                    self.seed(slot, &tree.transform(slot));
-                }
-                next = tree.next_in(root, slot, self.changes.unseen.get(slot).is_none());
-            }
-        }
-        self.changes.adopted.clear();
-        self.changes.unseen.clear();
-    }
-
     /// A node that lingers becomes a root. In its first step it has no past but its parent's, so it takes that.
     fn inherit_past(&mut self, scene: &Scene, slot: u32) {
         let ((block, bit), parent, tree) = (locate(slot), self.pairs.parent(slot), &scene.data.tree);
@@ -253,7 +231,7 @@ impl PoseBuffer {
         if head.fresh & !head.untracked & bit != 0
             && tree.id(slot).is_none()
             && self.pairs.id(parent).is_some_and(is_same)
-            && !self.follows_live(parent)
+            && !self.pairs.follows_live(parent)
             && let Ok(local) = scene.world(parent).local(&tree.transform(slot)).checked()
         {
             self.seed(slot, &local);
@@ -263,15 +241,7 @@ impl PoseBuffer {
 
     fn replay(&mut self, scene: &Scene, event: Event) {
         let (journal, tree) = (&scene.journal, &scene.data.tree);
-        if let Event::Landed { slot, .. }
-        | Event::Warped { slot, .. }
-        | Event::Reparented { slot, .. }
-        | Event::Corrected { slot, .. } = event
-            && !self.changes.adopted.is_empty()
-            && self.follows_live(slot)
-        {
-            self.changes.unseen.insert(slot, ());
-        }
+        self.changes.guesses.note(&self.pairs, &event);
         match event {
             Event::Spawned { node, parent, style } => {
                 // One that has gone again, or been moved on, still needs a pose that others can be put under.
@@ -305,9 +275,6 @@ impl PoseBuffer {
             }
             Event::Reparented { slot, parent } => {
                 self.inherit_past(scene, slot);
-                if parent != NONE && !self.follows_live(slot) {
-                    self.changes.adopted.insert(slot, ());
-                }
                 let (old, new) =
                     (self.pairs.world(self.pairs.parent(slot), End::Current), self.pairs.world(parent, End::Current));
                 let moved = |pairs: &Pairs, end| pairs.world(parent, end).local(&pairs.world(slot, end).transform());
@@ -327,7 +294,7 @@ impl PoseBuffer {
 
     /// Gives a slot the two poses that `moved` works out. A node that follows its live transform takes that.
     fn remap(&mut self, scene: &Scene, slot: u32, vectors: &Shift, moved: impl Fn(&Pairs, End) -> Transform) {
-        let (live, follows) = (scene.data.tree.transform(slot), self.follows_live(slot));
+        let (live, follows) = (scene.data.tree.transform(slot), self.pairs.follows_live(slot));
         // A parent of zero scale has no frame to express a pose in.
         let poses = ENDS.map(|end| if follows { live } else { moved(&self.pairs, end).checked().unwrap_or(live) });
         ENDS.into_iter().for_each(|end| self.pairs.set(slot, end, &poses[end as usize]));

@@ -140,7 +140,9 @@ fn mismatch(batch: &Frame<'_>, plain: &Frame<'_>) -> Option<String> {
         let (expected, found) = (pose.matrix(plain.origin()), batch.matrices()[node.index()]);
         let size = gap(&expected, &Matrix::default()).max(10.0);
         let turned = DQuat::from_array(pose.rotation()).dot(DQuat::from_array(written.rotation())).abs();
-        let agree = gap(&found, &expected) < 1e-4 * size
+        // A root's travel in one step is an `f32` too.
+        let [from, to] = plain.step_poses(node)?.map(|pose| DVec3::from(pose.position()));
+        let agree = gap(&found, &expected) < 1e-4 * size + 1e-6 * from.distance(to)
             && DVec3::from(pose.position()).abs_diff_eq(written.position().into(), 1e-8 * size)
             && DVec3::from(pose.scale()).abs_diff_eq(written.scale().into(), 1e-9 * size)
             && gap(&written.matrix(plain.origin()), &expected) < 1e-6 * size
@@ -285,5 +287,48 @@ fn subtree_timelines_never_change_the_hash_and_every_batch_path_matches_the_plai
             .map(|(level, n)| play_timelines(seed, (seed + n, level)))
             .collect();
         assert_eq!(hashes, vec![play_timelines(seed, (0, SimdLevel::available()[0])); hashes.len()], "seed {seed}");
+    }
+}
+
+/// With nothing moving, a frame has nothing to blend, so it must show the scene's own world transforms.
+#[test]
+fn where_nodes_only_jump_every_frame_shows_them_where_they_are() {
+    fn jumps(scene: &mut Scene, dice: &mut Dice) {
+        for _ in 0..dice.below(8) {
+            let (node, other) = (dice.node(scene).unwrap(), dice.node(scene).unwrap());
+            let by = Transform::at(dice.vector(5.0)).with_rotation(dice.rotation());
+            let new = Node::unnamed().transform(by);
+            _ = match dice.below(12) {
+                0 => scene.spawn(new.under(node)).map(drop),
+                1 => scene.spawn(new.untracked()).map(drop),
+                2 => scene.spawn(new.launched()).map(drop),
+                3 if scene.len() > 8 && scene.children(node).next().is_none() => scene.despawn(node),
+                4 => scene.teleport_and_turn(node, by.position(), by.rotation()),
+                5 => scene.warp(node, by),
+                6 => scene.warp_all(by),
+                7 => scene.reparent(node, None),
+                _ => scene.reparent(node, Some(other)),
+            };
+        }
+    }
+    for seed in 0..200 {
+        let (mut sim, mut dice) = (crate::support::simulation(), Dice(seed));
+        (0..4).for_each(|_| _ = sim.spawn(Node::unnamed()));
+        sim.on_step(Priority::COMMANDS, move |step| {
+            let mut dice = Dice(seed << 32 | step.number());
+            jumps(step, &mut dice);
+            Ok(())
+        });
+        for _ in 0..12 {
+            jumps(&mut sim, &mut dice);
+            sim.advance(Duration::from_millis(dice.below(150) as u64));
+            let places: Vec<_> =
+                sim.nodes().map(|node| (node, sim.world_transform(node).unwrap().position())).collect();
+            let frame = sim.draw();
+            for (node, place) in places {
+                let off = crate::support::distance(crate::support::drawn(&frame, node), place);
+                assert!(off < 1e-9, "seed {seed}: {node} is {off} m off");
+            }
+        }
     }
 }
