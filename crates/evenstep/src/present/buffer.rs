@@ -7,7 +7,7 @@ use super::sync::Changes;
 use super::{Frame, Override, RenderPose, Report, SimdLevel};
 use crate::error::{Error, Result, finite_vector, not_negative};
 use crate::math::{IntoVector, Transform, World, vector};
-use crate::scene::{Bits, NONE, NodeId, Scene};
+use crate::scene::{Bits, NodeId, Scene};
 use crate::state::clone_in_place;
 use crate::time::Alpha;
 use fearless_simd::Level;
@@ -196,9 +196,7 @@ impl PoseBuffer {
         let label = || crate::NodeLabel { id: node, name: None };
         let over = over.map(Override::checked).transpose().map_err(|error| error.about(&label))?;
         self.pairs.layers_mut(slot).over = over;
-        if self.pairs.parent(slot) != NONE && over.is_some_and(|over| over.is_far()) {
-            self.layout.widen(&self.pairs, slot);
-        }
+        self.layout.widen_for_layers(&self.pairs, slot);
         self.changes.stir(slot);
         Ok(())
     }

@@ -68,10 +68,6 @@ impl Override {
         checked.apply(&Transform::IDENTITY).checked().map(|_| checked)
     }
 
-    pub(super) fn is_far(&self) -> bool {
-        (self.replace(&Transform::IDENTITY).position + self.offset).abs().max_element() > FAR
-    }
-
     fn replace(&self, pose: &Transform) -> Transform {
         Transform {
             position: DVec3::from_array(std::array::from_fn(|axis| self.axes[axis].unwrap_or(pose.position[axis]))),
@@ -148,6 +144,11 @@ impl Layers {
     pub fn is_empty(&self) -> bool {
         let Self { spin, curve, placed, shake, fade, over } = self;
         spin.is_none() && curve.is_none() && placed.is_none() && shake.is_none() && fade.is_none() && over.is_none()
+    }
+
+    /// Whether what is laid over the pose moves it too far for `f32`.
+    pub fn is_far(&self) -> bool {
+        self.lay_over(Transform::IDENTITY, 0.0, 0.0).position.abs().max_element() > FAR
     }
 
     /// The pose between two captures, before anything is laid over it.

@@ -3,6 +3,7 @@
 //! A node keeps its slot for life, so the matrices need no reordering. Blocks are drawn in order, which composes
 //! every node whose parent has a lower slot. The rest, the *late* nodes, are composed afterwards, from a list.
 
+use super::layers::Layers;
 use super::pairs::{End, Pairs, locate, set_bit};
 use crate::scene::{Bits, LANES, NONE, Scene, grow, lanes};
 use crate::state::clone_in_place;
@@ -95,6 +96,13 @@ impl Layout {
         }
     }
 
+    /// To be called when something is laid over a slot's pose.
+    pub fn widen_for_layers(&mut self, pairs: &Pairs, slot: u32) {
+        if pairs.parent(slot) != NONE && pairs.layers.get(slot).is_some_and(Layers::is_far) {
+            self.widen(pairs, slot);
+        }
+    }
+
     /// Brings the layout up to date with the tree. `timeline_roots` has the root of each timeline but the first.
     pub fn update(&mut self, pairs: &mut Pairs, scene: &Scene, timeline_roots: &[Option<crate::NodeId>]) {
         let tree = &scene.data.tree;
@@ -149,7 +157,7 @@ impl Layout {
             late = parent > slot || self.shapes[above].late & above_bit != 0;
             let own = 1 + strain_of_scale(pairs.get(parent, End::Current).scale);
             (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
-            let is_far = || pairs.layers.get(slot).and_then(|layers| layers.over).is_some_and(|over| over.is_far());
+            let is_far = || pairs.layers.get(slot).is_some_and(Layers::is_far);
             if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 || is_far() {
                 self.widen(pairs, slot);
                 self.widen(pairs, parent);

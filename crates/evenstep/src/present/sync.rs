@@ -288,6 +288,7 @@ impl PoseBuffer {
                 let shown = |end: End| fading[end as usize].apply(&before[end as usize], 1.0);
                 self.pairs.layers_mut(slot).fade =
                     Some(ENDS.map(|end| Offset::between(&self.pairs.get(slot, end), &shown(end))));
+                self.layout.widen_for_layers(&self.pairs, slot);
             }
         }
     }

@@ -122,6 +122,16 @@ fn a_far_override_is_as_precise_as_a_far_transform() {
 }
 
 #[test]
+fn a_far_correction_is_as_precise_as_a_far_transform() {
+    let mut sim = simulation();
+    let [node, parent] = [0.3, 1e7].map(|x| sim.spawn(Node::unnamed().at([x, 0.0, 0.0])).unwrap());
+    run(&mut sim, 150);
+    sim.reparent(node, Some(parent)).unwrap();
+    sim.correct(node, [0.0; 3], UNTURNED).unwrap();
+    assert!((sim.draw().matrices()[node.index()].translation()[0] - 0.3).abs() < 1e-4);
+}
+
+#[test]
 fn at_10_000_km_the_origin_must_be_near_the_camera() {
     assert!(error_in_view([1e7, 0.0, 0.0], None, SimdLevel::available()[0], false) > 0.1);
 }
