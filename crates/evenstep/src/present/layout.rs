@@ -51,7 +51,7 @@ pub(super) struct Layout {
     /// The slots whose subtrees must be laid out again, and the blocks that then need a new plan.
     pub restructured: Bits,
     replan: Bits,
-    /// The blocks that have become wide and have not been drawn so.
+    /// The blocks with a lane that has become wide. One that was wide already drew that lane from an `f32` parent.
     pub widened: Bits,
     /// Blocks that no link crosses the start of, so that threads can begin there. Empty until they are asked for.
     pub seams: Vec<u32>,
@@ -89,9 +89,8 @@ impl Layout {
             if *wide & bit != 0 {
                 return;
             }
-            if std::mem::replace(wide, *wide | bit) == 0 {
-                self.widened.insert(block as u32);
-            }
+            *wide |= bit;
+            self.widened.insert(block as u32);
             slot = pairs.parent(slot);
         }
     }

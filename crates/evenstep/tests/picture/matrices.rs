@@ -132,6 +132,20 @@ fn a_far_correction_is_as_precise_as_a_far_transform() {
 }
 
 #[test]
+fn a_far_node_is_precise_under_ancestors_that_have_long_been_still() {
+    let mut sim = simulation();
+    let root = sim.spawn(Node::unnamed().at([1e7 + 0.3, 0.0, 0.0])).unwrap();
+    let neighbour = (0..16).map(|_| sim.spawn(Node::unnamed()).unwrap()).last().unwrap();
+    let parent = sim.spawn(Node::unnamed().under(root)).unwrap();
+    // This puts the parent's block in double precision before the root's.
+    sim.spawn(Node::unnamed().under(neighbour).at([1e7; 3])).unwrap();
+    (0..16).for_each(|_| _ = sim.spawn(Node::unnamed()));
+    run(&mut sim, 1000);
+    let node = sim.spawn(Node::unnamed().under(parent).at([-1e7, 0.0, 0.0])).unwrap();
+    assert!((sim.draw().matrices()[node.index()].translation()[0] - 0.3).abs() < 1e-4);
+}
+
+#[test]
 fn at_10_000_km_the_origin_must_be_near_the_camera() {
     assert!(error_in_view([1e7, 0.0, 0.0], None, SimdLevel::available()[0], false) > 0.1);
 }
