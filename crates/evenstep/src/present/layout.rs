@@ -3,6 +3,7 @@
 //! A node keeps its slot for life, so the matrices need no reordering. Blocks are drawn in order, which composes
 //! every node whose parent has a lower slot. The rest, the *late* nodes, are composed afterwards, from a list.
 
+use super::layers::Layers;
 use super::pairs::{End, Pairs, locate, set_bit};
 use crate::scene::{Bits, LANES, NONE, Scene, grow, lanes};
 use crate::state::clone_in_place;
@@ -50,7 +51,7 @@ pub(super) struct Layout {
     /// The slots whose subtrees must be laid out again, and the blocks that then need a new plan.
     pub restructured: Bits,
     replan: Bits,
-    /// The blocks that have become wide and have not been drawn so.
+    /// The blocks with a lane that has become wide. One that was wide already drew that lane from an `f32` parent.
     pub widened: Bits,
     /// Blocks that no link crosses the start of, so that threads can begin there. Empty until they are asked for.
     pub seams: Vec<u32>,
@@ -88,10 +89,16 @@ impl Layout {
             if *wide & bit != 0 {
                 return;
             }
-            if std::mem::replace(wide, *wide | bit) == 0 {
-                self.widened.insert(block as u32);
-            }
+            *wide |= bit;
+            self.widened.insert(block as u32);
             slot = pairs.parent(slot);
+        }
+    }
+
+    /// To be called when something is laid over a slot's pose.
+    pub fn widen_for_layers(&mut self, pairs: &Pairs, slot: u32) {
+        if pairs.parent(slot) != NONE && pairs.layers.get(slot).is_some_and(Layers::is_far) {
+            self.widen(pairs, slot);
         }
     }
 
@@ -105,6 +112,9 @@ impl Layout {
             if budget == 0 {
                 tree.walk().for_each(|slot| self.place(pairs, slot, timeline_roots));
                 budget = usize::MAX;
+            }
+            // The whole tree leaves out only the nodes that linger.
+            if !self.restructured.has(root) {
                 continue;
             }
             for slot in tree.subtree(root) {
@@ -146,7 +156,8 @@ impl Layout {
             late = parent > slot || self.shapes[above].late & above_bit != 0;
             let own = 1 + strain_of_scale(pairs.get(parent, End::Current).scale);
             (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
-            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 {
+            let is_far = || pairs.layers.get(slot).is_some_and(Layers::is_far);
+            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 || is_far() {
                 self.widen(pairs, slot);
                 self.widen(pairs, parent);
             }

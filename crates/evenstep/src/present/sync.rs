@@ -1,6 +1,7 @@
 //! Following the scene's spawns, despawns and jumps, and working out which blocks a frame must draw.
 
 use super::PoseBuffer;
+use super::guesses::Guesses;
 use super::kernel::Terms;
 use super::layout::{FAR, Layout};
 use super::pairs::{ENDS, End, Pairs, locate, set_bit};
@@ -26,6 +27,7 @@ pub(super) struct Changes {
     pub cuts: Bits,
     pub any_cut: bool,
     cut_roots: Vec<NodeId>,
+    guesses: Guesses,
     /// Whether anything but a capture has happened since the last refresh.
     eventful: bool,
 }
@@ -39,6 +41,7 @@ clone_in_place!(Changes {
     cuts,
     any_cut,
     cut_roots,
+    guesses,
     eventful
 });
 
@@ -149,7 +152,12 @@ impl PoseBuffer {
             Some(read) if read as usize == journal.events.len() && self.source.slots == scene.data.tree.slots() => {}
             Some(read) => {
                 self.grow(scene);
-                journal.events.iter().skip(read as usize).for_each(|&event| self.replay(scene, event));
+                let events = journal.events.get(read as usize..).unwrap_or_default();
+                self.changes.guesses.begin(events);
+                events.iter().for_each(|&event| self.replay(scene, event));
+                while let Some(slot) = self.changes.guesses.next_wrong() {
+                    self.seed(slot, &scene.data.tree.transform(slot));
+                }
                 self.changes.eventful = true;
             }
             None => self.rebuild(scene, true),
@@ -215,8 +223,25 @@ impl PoseBuffer {
         grow(&mut self.terms, blocks, Terms::blank());
     }
 
+    /// A node that lingers becomes a root. In its first step it has no past but its parent's, so it takes that.
+    fn inherit_past(&mut self, scene: &Scene, slot: u32) {
+        let ((block, bit), parent, tree) = (locate(slot), self.pairs.parent(slot), &scene.data.tree);
+        let head = &self.pairs.heads[block];
+        let is_same = |node: NodeId| tree.generation(node.slot).wrapping_sub(node.generation) <= 1;
+        if head.fresh & !head.untracked & bit != 0
+            && tree.id(slot).is_none()
+            && self.pairs.id(parent).is_some_and(is_same)
+            && !self.pairs.follows_live(parent)
+            && let Ok(local) = scene.world(parent).local(&tree.transform(slot)).checked()
+        {
+            self.seed(slot, &local);
+            self.pairs.heads[block].fresh &= !bit;
+        }
+    }
+
     fn replay(&mut self, scene: &Scene, event: Event) {
         let (journal, tree) = (&scene.journal, &scene.data.tree);
+        self.changes.guesses.note(&self.pairs, &event);
         match event {
             Event::Spawned { node, parent, style } => {
                 // One that has gone again, or been moved on, still needs a pose that others can be put under.
@@ -249,6 +274,7 @@ impl PoseBuffer {
                 }
             }
             Event::Reparented { slot, parent } => {
+                self.inherit_past(scene, slot);
                 let (old, new) =
                     (self.pairs.world(self.pairs.parent(slot), End::Current), self.pairs.world(parent, End::Current));
                 let moved = |pairs: &Pairs, end| pairs.world(parent, end).local(&pairs.world(slot, end).transform());
@@ -262,14 +288,14 @@ impl PoseBuffer {
                 let shown = |end: End| fading[end as usize].apply(&before[end as usize], 1.0);
                 self.pairs.layers_mut(slot).fade =
                     Some(ENDS.map(|end| Offset::between(&self.pairs.get(slot, end), &shown(end))));
+                self.layout.widen_for_layers(&self.pairs, slot);
             }
         }
     }
 
     /// Gives a slot the two poses that `moved` works out. A node that follows its live transform takes that.
     fn remap(&mut self, scene: &Scene, slot: u32, vectors: &Shift, moved: impl Fn(&Pairs, End) -> Transform) {
-        let (head, bit) = (&self.pairs.heads[locate(slot).0], locate(slot).1);
-        let (live, follows) = (scene.data.tree.transform(slot), (head.fresh | head.untracked) & bit != 0);
+        let (live, follows) = (scene.data.tree.transform(slot), self.pairs.follows_live(slot));
         // A parent of zero scale has no frame to express a pose in.
         let poses = ENDS.map(|end| if follows { live } else { moved(&self.pairs, end).checked().unwrap_or(live) });
         ENDS.into_iter().for_each(|end| self.pairs.set(slot, end, &poses[end as usize]));
