@@ -1,6 +1,6 @@
 //! Functions of unit quaternions.
 
-use glam::{DMat3, DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec3, DVec4};
 
 pub(crate) const EXPECTED: &str = "finite and not of zero length";
 
@@ -41,26 +41,42 @@ pub(crate) fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
     if from == to { from } else { exp(between(from, to) * t) * from }
 }
 
-/// Turns −Z along the unit vector `forward`, with `up` fixing the roll.
-pub(crate) fn facing(forward: DVec3, up: DVec3, last: DQuat) -> DQuat {
-    const ALONG_UP: f64 = 1e-9;
-    let usable = |right: DVec3| (right.length() > ALONG_UP).then(|| right.normalize());
-    // Along `up` the roll is undefined, so keep the last heading.
-    let right = usable(forward.cross(up.normalize_or(DVec3::Y)))
-        .or_else(|| usable((last * DVec3::X).reject_from_normalized(forward)))
-        .unwrap_or_else(|| forward.cross(last * DVec3::Y).normalize());
-    DQuat::from_mat3(&DMat3::from_cols(right, right.cross(forward), -forward)).normalize()
+/// The rotation whose X and Z axes are these perpendicular unit vectors.
+#[inline(always)]
+fn from_axes(x: DVec3, z: DVec3) -> DQuat {
+    let y = z.cross(x);
+    // Each of these is the quaternion times four times one of its own parts. The one for a large part is accurate.
+    let scaled = match (z.z > 0.0, x.x + y.y > 0.0, x.x > y.y) {
+        (true, true, _) => DVec4::new(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z),
+        (true, false, _) => DVec4::new(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x),
+        (false, _, true) => DVec4::new(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y),
+        (false, _, false) => DVec4::new(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z),
+    };
+    DQuat::from_vec4(scaled.normalize())
 }
 
-/// Turns −Z from `eye` to `target`. A target on the eye keeps the last rotation.
+/// Turns −Z from `eye` to `target`, with `up` fixing the roll. A target on the eye keeps the last rotation.
+#[inline]
 pub(crate) fn aim(eye: DVec3, target: DVec3, up: DVec3, last: DQuat) -> DQuat {
+    const ALONG_UP: f64 = 1e-9;
     // A rig under a parent reads its own position back with a rounding error, which is no direction.
-    let noise = 1e-12 + 1e-14 * eye.abs().max_element();
-    let line = target - eye;
-    match line.try_normalize() {
-        Some(forward) if line.length() > noise => facing(forward, up, last),
-        _ => last,
+    let (back, noise) = (eye - target, 1e-12 + 1e-14 * eye.abs().max_element());
+    if !(noise * noise..f64::INFINITY).contains(&back.length_squared()) {
+        return last;
     }
+    // Taken from the line as it is, so that the two roots and divisions need not wait for each other.
+    let right = up.cross(back);
+    let least = ALONG_UP * ALONG_UP * up.length_squared() * back.length_squared();
+    if right.length_squared() > least && right.length_squared().is_normal() {
+        return from_axes(right.normalize(), back.normalize());
+    }
+    let back = back.normalize();
+    let usable = |right: DVec3| (right.length() > ALONG_UP).then(|| right.normalize());
+    // Along `up` the roll is undefined, so keep the last heading.
+    let right = usable(up.normalize_or(DVec3::Y).cross(back))
+        .or_else(|| usable((last * DVec3::X).reject_from_normalized(back)))
+        .unwrap_or_else(|| (last * DVec3::Y).cross(back).normalize());
+    from_axes(right, back)
 }
 
 /// Yaw about +Y after pitch about +X. A positive pitch looks up.

@@ -28,6 +28,7 @@ struct Terms {
 }
 
 impl Terms {
+    #[cold]
     fn new(frequency: DVec3, zeta: f64, dt: f64) -> Self {
         let omega = frequency * std::f64::consts::TAU;
         let parts = omega.to_array().map(|omega| decayed_cos_sin(omega, zeta, dt));
@@ -104,7 +105,7 @@ impl Sprung {
     }
 
     /// `axes` are those that the damper's three frequencies act along, if they are not the world's.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, damper: &mut Damper, goal: DVec3, axes: Option<DQuat>, dt: f64) -> DVec3 {
         if dt > 0.0 {
             let (offset, goal_velocity) = (self.position - self.goal, (goal - self.goal) * (1.0 / dt));

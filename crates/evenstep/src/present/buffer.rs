@@ -1,9 +1,9 @@
+use super::changes::Changes;
 use super::channels::Channels;
 use super::kernel::{Batch, Canvas, Terms};
 use super::layout::Layout;
 use super::motion_vectors::LastFrame;
 use super::pairs::{Pairs, locate};
-use super::sync::Changes;
 use super::{Frame, Override, RenderPose, Report, SimdLevel};
 use crate::error::{Error, Result, finite_vector, not_negative};
 use crate::math::{IntoVector, Transform, World, vector};

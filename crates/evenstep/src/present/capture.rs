@@ -1,10 +1,10 @@
 //! The capture at the end of a step.
 
 use super::PoseBuffer;
-use super::kernel::{AHEAD, LARGE, Terms, prefetch};
+use super::kernel::Terms;
 use super::pairs::{End, locate};
 use crate::error::{Error, Result};
-use crate::scene::{LANES, NodeId, Offset, PoseBlock, Scene, lanes};
+use crate::scene::{AHEAD, LANES, LARGE, NodeId, Offset, PoseBlock, Scene, lanes, prefetch};
 use crate::step::Stepped;
 use crate::time::Alpha;
 use fearless_simd::{dispatch, prelude::*};
@@ -103,18 +103,16 @@ impl PoseBuffer {
 
     #[inline(always)]
     fn capture_blocks<S: Simd>(&mut self, simd: S, scene: &mut Scene, timeline: u8) {
-        const MOVING_BYTES: usize = PoseBlock::SCALE * LANES * size_of::<f64>();
         let (tree, large) = (&mut scene.data.tree, self.terms.len() > LARGE);
         for word in 0..self.changes.moving.words.len() {
             let due = self.changes.moving.words[word];
             for bit in lanes(due) {
                 let block = 64 * word + bit;
                 if large && due == u64::MAX {
-                    prefetch(simd, tree.blocks.get(block + AHEAD), MOVING_BYTES);
-                    prefetch(simd, tree.blocks.get(block + AHEAD).map(|block| &block.written), 1);
-                    prefetch(simd, self.pairs.poses[0].get(block + AHEAD), MOVING_BYTES);
-                    prefetch(simd, self.pairs.poses[1].get(block + AHEAD), MOVING_BYTES);
-                    prefetch(simd, self.terms.get(block + AHEAD), Terms::<f32>::MOVING_BYTES);
+                    tree.prefetch(block + AHEAD);
+                    prefetch(self.pairs.poses[0].get(block + AHEAD), PoseBlock::MOVING_BYTES);
+                    prefetch(self.pairs.poses[1].get(block + AHEAD), PoseBlock::MOVING_BYTES);
+                    prefetch(self.terms.get(block + AHEAD), Terms::<f32>::MOVING_BYTES);
                 }
                 let (live, head) = (&mut tree.blocks[block], self.pairs.heads[block]);
                 let own = if timeline == 0 { !head.foreign } else { self.lanes_on(block, timeline) };

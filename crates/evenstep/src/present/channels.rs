@@ -48,6 +48,9 @@ impl Channels {
                     pair.ends = [pair.ends[1], value];
                 }
             }
+            if captured.pairs.len() > channel.values.len() {
+                captured.pairs.retain(|slot, _| channel.values.get(slot).is_some());
+            }
         }
     }
 

@@ -24,6 +24,8 @@ pub(super) struct Shape {
     pub late: u16,
     /// The lanes that need `f64`: strained or far nodes and their ancestors. Their whole block gets it.
     pub wide: u16,
+    far: u16,
+    strained: u16,
     pub rounds: u8,
     /// How many different parents are in earlier blocks.
     pub outside: u8,
@@ -55,8 +57,22 @@ pub(super) struct Layout {
     pub widened: Bits,
     /// Blocks that no link crosses the start of, so that threads can begin there. Empty until they are asked for.
     pub seams: Vec<u32>,
+    /// Whether some lanes may be wide that need not be.
+    narrowing: bool,
 }
-clone_in_place!(Layout { shapes, plans, late, late_places, late_gaps, strains, restructured, replan, widened, seams });
+clone_in_place!(Layout {
+    shapes,
+    plans,
+    late,
+    late_places,
+    late_gaps,
+    strains,
+    restructured,
+    replan,
+    widened,
+    seams,
+    narrowing
+});
 
 pub(super) fn strain_of_scale(scale: DVec3) -> u8 {
     let largest = scale.abs().max_element();
@@ -77,12 +93,41 @@ impl Layout {
     pub fn remove(&mut self, slot: u32) {
         let (block, bit) = locate(slot);
         self.unlist(slot);
-        self.shapes[block].wide &= !bit;
+        let shape = &mut self.shapes[block];
+        self.narrowing |= shape.wide & bit != 0;
+        (shape.wide, shape.far, shape.strained) = (shape.wide & !bit, shape.far & !bit, shape.strained & !bit);
         self.restructured.remove(slot);
         self.replan.insert(block as u32);
     }
 
-    pub fn widen(&mut self, pairs: &Pairs, mut slot: u32) {
+    /// Notes which of a block's lanes are far from their parents.
+    #[inline]
+    pub fn set_far(&mut self, pairs: &Pairs, block: usize, far: u16) {
+        if far != self.shapes[block].far {
+            self.change_far(pairs, block, far);
+        }
+    }
+
+    #[inline(never)]
+    fn change_far(&mut self, pairs: &Pairs, block: usize, far: u16) {
+        let before = std::mem::replace(&mut self.shapes[block].far, far);
+        self.narrowing |= before & !far != 0;
+        lanes(far & !before).for_each(|lane| self.widen(pairs, (block * LANES + lane) as u32));
+    }
+
+    /// Takes back to `f32` what no longer needs `f64`. What stays wide has been drawn so, unless it is waiting to be.
+    pub fn narrow(&mut self, pairs: &Pairs) {
+        if std::mem::take(&mut self.narrowing) {
+            self.shapes.iter_mut().for_each(|shape| shape.wide = 0);
+            for block in 0..self.shapes.len() {
+                let Shape { far, strained, .. } = self.shapes[block];
+                lanes(far | strained).for_each(|lane| self.widen(pairs, (block * LANES + lane) as u32));
+            }
+            self.widened.clear();
+        }
+    }
+
+    fn widen(&mut self, pairs: &Pairs, mut slot: u32) {
         while slot != NONE {
             let (block, bit) = locate(slot);
             let wide = &mut self.shapes[block].wide;
@@ -98,6 +143,7 @@ impl Layout {
     /// To be called when something is laid over a slot's pose.
     pub fn widen_for_layers(&mut self, pairs: &Pairs, slot: u32) {
         if pairs.parent(slot) != NONE && pairs.layers.get(slot).is_some_and(Layers::is_far) {
+            self.shapes[locate(slot).0].strained |= locate(slot).1;
             self.widen(pairs, slot);
         }
     }
@@ -150,14 +196,16 @@ impl Layout {
         let ((block, bit), parent) = (locate(slot), pairs.parent(slot));
         let was_late = self.shapes[block].late & bit != 0;
         self.unlist(slot);
-        let (mut strain, mut timeline, mut late) = (0, 0, false);
+        let (mut strain, mut timeline, mut late, mut strained) = (0, 0, false, false);
+        self.narrowing |= self.shapes[block].wide & bit != 0;
         if parent != NONE {
             let (above, above_bit) = locate(parent);
             late = parent > slot || self.shapes[above].late & above_bit != 0;
-            let own = 1 + strain_of_scale(pairs.get(parent, End::Current).scale);
+            let own = 1 + strain_of_scale(pairs.block(above, End::Current).scale(parent as usize));
             (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
             let is_far = || pairs.layers.get(slot).is_some_and(Layers::is_far);
-            if strain > MOST_STRAIN || self.shapes[block].wide & bit != 0 || is_far() {
+            strained = strain > MOST_STRAIN || is_far();
+            if strained || self.shapes[block].wide & bit != 0 {
                 self.widen(pairs, slot);
                 self.widen(pairs, parent);
             }
@@ -171,6 +219,7 @@ impl Layout {
             self.replan.insert(block as u32);
         }
         self.strains[slot as usize] = strain;
+        set_bit(&mut self.shapes[block].strained, bit, strained);
         let own = timeline_roots.iter().position(|root| root.is_some() && *root == pairs.id(slot));
         let timeline = own.map_or(timeline, |own| own as u8 + 1);
         pairs.kin[block].timelines[slot as usize % LANES] = timeline;

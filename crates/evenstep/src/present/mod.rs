@@ -2,6 +2,7 @@
 
 mod buffer;
 mod capture;
+mod changes;
 mod channels;
 mod frame;
 mod guesses;

@@ -14,7 +14,7 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self, scene: &Scene, target: Target) -> Option<Transform> {
         match target {
             Target::None => None,
@@ -116,7 +116,7 @@ impl Rig<'_> {
     }
 
     /// A target's pose, with no shake in it.
-    #[inline]
+    #[inline(always)]
     pub fn pose_of(&self, target: impl Into<Target>) -> Option<Transform> {
         self.around.pose(self.scene, target.into())
     }

@@ -87,7 +87,7 @@ impl Follow {
         Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera }.checked()
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, from: DVec3, own: DQuat, target: &Transform, dt: f64, cut: bool) -> DVec3 {
         let warped = self.warped;
         let turn = |axes| match axes {

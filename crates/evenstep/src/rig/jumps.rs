@@ -1,6 +1,6 @@
 //! The passing of cuts and warps from rig to rig.
 
-use super::stages::{Stages, Turn};
+use super::stages::{InUse, Stages, Turn};
 use super::{Attachment, ConstraintSystem, Director, Surroundings};
 use crate::math::Transform;
 use crate::scene::{Authority, Followers, NodeId, Scene, Tracker};
@@ -13,8 +13,12 @@ impl Stages {
         if cut == Attachment::Placed {
             scene.land(node.slot, &before, true);
         }
-        let (work, parent) =
-            self.work(scene, Turn { system, node, tick: Tick::Free(0.0), around: Surroundings::default(), cut });
+        let parent = scene.parent_world(node.slot);
+        let work = self.work(
+            scene,
+            Turn { system, node, tick: Tick::Free(0.0), around: Surroundings::default(), cut, used: InUse::ALL },
+            parent.as_ref(),
+        );
         let local = parent.map_or((work.position, work.rotation), |parent| {
             (parent.local_point(work.position), parent.local_rotation(work.rotation))
         });

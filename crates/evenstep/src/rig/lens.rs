@@ -142,4 +142,8 @@ impl Component for Lens {
     fn on_attach(scene: &mut Scene, node: NodeId) {
         _ = Self::publish(scene, node);
     }
+
+    fn on_detach(scene: &mut Scene, node: NodeId) {
+        scene.clear_channel(node, Self::CHANNEL);
+    }
 }

@@ -81,7 +81,7 @@ impl LookAt {
         (target.position + turn(self.offset), turn(self.up))
     }
 
-    #[inline]
+    #[inline(always)]
     fn turn(&mut self, eye: DVec3, last: DQuat, target: &Transform, dt: f64, cut: bool) -> DQuat {
         let (mut point, up) = self.sight(target);
         if let (Some(spring), Some(goal)) = (&mut self.spring, (point - eye).try_normalize()) {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(super) struct Entry {
     pub order: (Phase, u8, &'static str),
     pub table: usize,
-    pub is_active: fn(&Scene, usize, u32) -> bool,
+    is_active: fn(&Scene, usize, u32) -> bool,
     /// How the stage is attached to the nodes of the jump that is being made.
     pub attachment: fn(&Scene, usize, u32) -> Attachment,
     /// Whether the warp that is being made takes the stage's node along.
@@ -70,6 +70,17 @@ pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
     scene.followers = Some(Arc::new(stages));
 }
 
+/// Which of the [`Stages`] to look for: some by their places, and all from `rest` on.
+pub(super) struct InUse {
+    places: [u8; 32],
+    count: usize,
+    rest: usize,
+}
+
+impl InUse {
+    pub const ALL: &Self = &Self { places: [0; 32], count: 0, rest: 0 };
+}
+
 /// One turn of one node.
 #[derive(Clone, Copy)]
 pub(super) struct Turn<'a> {
@@ -79,6 +90,7 @@ pub(super) struct Turn<'a> {
     pub around: Surroundings<'a>,
     /// How much of the node is being cut.
     pub cut: Attachment,
+    pub used: &'a InUse,
 }
 
 impl Stages {
@@ -91,18 +103,41 @@ impl Stages {
         self.0.iter().filter(move |entry| scene.data.tables[entry.table].present.has(slot))
     }
 
-    /// Runs the stages, and gives their work with the world transform of the node's parent.
+    /// The places of the entries that any node has, in order. Most scenes use few of the types.
+    pub fn in_use(&self, scene: &Scene) -> InUse {
+        let mut used = InUse { places: [0; 32], count: 0, rest: self.0.len() };
+        for (place, _) in self.0.iter().enumerate().filter(|(_, entry)| !scene.data.tables[entry.table].is_empty()) {
+            match (used.places.get_mut(used.count), u8::try_from(place)) {
+                (Some(free), Ok(place)) => (*free, used.count) = (place, used.count + 1),
+                _ => return InUse { rest: place, ..used },
+            }
+        }
+        used
+    }
+
     #[inline]
-    pub fn work(&self, scene: &mut Scene, turn: Turn<'_>) -> (Work, Option<World>) {
-        let Turn { system, node, tick, around, cut } = turn;
-        let drawn_parent = around.drawn.and_then(|drawn| drawn(scene.parent(node)?));
-        let (parent, local) =
-            (drawn_parent.or_else(|| scene.parent_world(node.slot)), scene.data.tree.transform(node.slot));
+    fn entries<'a>(&'a self, used: &'a InUse) -> impl Iterator<Item = &'a Entry> {
+        used.places[..used.count].iter().map(|&place| &self.0[usize::from(place)]).chain(&self.0[used.rest..])
+    }
+
+    /// Whether the node has a stage that is not idle.
+    #[inline]
+    pub fn is_active(&self, scene: &Scene, slot: u32, used: &InUse) -> bool {
+        self.entries(used).any(|entry| {
+            scene.data.tables[entry.table].present.has(slot) && (entry.is_active)(scene, entry.table, slot)
+        })
+    }
+
+    /// Runs the stages, given the world transform of the node's parent if it has one.
+    #[inline(always)]
+    pub fn work(&self, scene: &mut Scene, turn: Turn<'_>, parent: Option<&World>) -> Work {
+        let Turn { system, node, tick, around, cut, used } = turn;
+        let local = scene.data.tree.transform(node.slot);
         let Transform { position, rotation, .. } = parent.map_or(local, |parent| parent.child(&local).transform());
         let (work, is_cut) = (Work { position, rotation, ..Work::default() }, cut != Attachment::Loose);
         let system = Some(system);
         let mut rig = Rig { scene, around, system, node, phase: Phase::Place, tick, dt: tick.dt(), cut: is_cut, work };
-        for entry in &self.0 {
+        for entry in self.entries(used) {
             rig.phase = entry.order.0;
             let due = match cut {
                 Attachment::Loose => true,
@@ -113,7 +148,7 @@ impl Stages {
                 (entry.run)(&mut rig, entry.table);
             }
         }
-        (rig.work, parent)
+        rig.work
     }
 
     /// A camera's pose in the world with its angles unblended and the pending ones added, about its blended target.

@@ -1,6 +1,6 @@
 //! The constraint pass.
 
-use super::stages::{Stages, Turn};
+use super::stages::{InUse, Stages, Turn};
 use super::{Attachment, Director, Lens, Redraw, Surroundings};
 use crate::error::{Result, require};
 use crate::math::Transform;
@@ -22,21 +22,24 @@ impl Stages {
     #[inline]
     fn step(&self, scene: &mut Scene, turn: Turn<'_>) -> Result {
         let (node, slot) = (turn.node, turn.node.slot);
-        let active = self.on(scene, slot).any(|entry| (entry.is_active)(scene, entry.table, slot));
-        if !active {
+        if !self.is_active(scene, slot, turn.used) {
             scene.set_offset(slot, Offset::default());
             return Ok(());
         }
         if scene.owned(node).is_err() {
             return Ok(());
         }
-        let (work, parent) = self.work(scene, turn);
-        scene.write_under(
-            node,
-            parent.as_ref(),
-            work.moved.then_some(work.position),
-            work.turned.then_some(work.rotation),
-        )?;
+        let above;
+        let parent = match scene.parent(node) {
+            // A root is spared the copying of an empty transform.
+            None => None,
+            Some(parent) => {
+                above = turn.around.drawn.and_then(|drawn| drawn(parent)).unwrap_or_else(|| scene.world(parent.slot));
+                Some(&above)
+            }
+        };
+        let work = self.work(scene, turn, parent);
+        scene.write_under(node, parent, work.moved.then_some(work.position), work.turned.then_some(work.rotation))?;
         let mut shake = work.shake;
         if shake != Offset::default() {
             shake.position = parent.map_or(shake.position, |parent| parent.local_vector(shake.position));
@@ -58,9 +61,9 @@ impl Stages {
 impl ConstraintSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, solids: Option<&dyn Solids>) -> Result {
         let known = Stages::of(scene).unwrap_or_else(Stages::none);
-        let (system, around) = (*self, Surroundings { solids, drawn: None });
+        let (system, around, used) = (*self, Surroundings { solids, drawn: None }, &known.in_use(scene));
         let turn = |scene: &mut Scene, node, due: bool| {
-            let turn = Turn { system, node, tick, around, cut: Attachment::Loose };
+            let turn = Turn { system, node, tick, around, cut: Attachment::Loose, used };
             if due && scene.is_stepped(node) { known.step(scene, turn) } else { Ok(()) }
         };
         let any_director = scene.has_any::<Director>();
@@ -94,8 +97,10 @@ impl ConstraintSystem {
             return Ok(());
         };
         let writer = std::mem::replace(&mut scene.context.writer, Authority::Constraint);
-        let outcome =
-            stages.step(scene, Turn { system: *self, node, tick: Tick::Free(seconds), around, cut: Attachment::Loose });
+        let outcome = stages.step(
+            scene,
+            Turn { system: *self, node, tick: Tick::Free(seconds), around, cut: Attachment::Loose, used: InUse::ALL },
+        );
         scene.context.writer = writer;
         outcome.and(Lens::publish(scene, node))
     }

@@ -9,6 +9,7 @@ clone_in_place!(Bits { words });
 
 impl Bits {
     /// Makes room for every number under `count`, so that inserting them does not allocate.
+    #[inline(never)]
     pub fn cover(&mut self, count: usize) {
         if self.words.len() < count.div_ceil(64) {
             self.words.resize(count.div_ceil(64), 0);
@@ -23,7 +24,9 @@ impl Bits {
     /// Whether it was new.
     #[inline]
     pub fn insert(&mut self, number: u32) -> bool {
-        self.cover(number as usize + 1);
+        if number as usize / 64 >= self.words.len() {
+            self.cover(number as usize + 1);
+        }
         let (word, bit) = (&mut self.words[number as usize / 64], 1 << (number % 64));
         std::mem::replace(word, *word | bit) & bit == 0
     }

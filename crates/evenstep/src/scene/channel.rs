@@ -56,6 +56,16 @@ pub(crate) struct ChannelValues {
 clone_in_place!(ChannelValues { name, is_angle, values });
 
 impl Scene {
+    /// Takes a channel off a node, so that frames no longer have it.
+    pub fn clear_channel<T>(&mut self, node: NodeId, channel: Channel<T>) {
+        let Ok(slot) = self.slot(node) else { return };
+        self.data
+            .channels
+            .iter_mut()
+            .filter(|known| &*known.name == channel.name)
+            .for_each(|known| _ = known.values.remove(slot));
+    }
+
     /// Writes a node's channel. It needs no authority, and holds until it is written again.
     pub fn set_channel<T>(&mut self, node: NodeId, channel: Channel<T>, value: T) -> Result {
         let (slot, value) = (self.slot(node)?, (channel.pack)(value));

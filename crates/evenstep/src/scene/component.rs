@@ -35,6 +35,9 @@ pub trait Component: State {
     /// Called once it is on `node`.
     fn on_attach(_scene: &mut Scene, _node: NodeId) {}
 
+    /// Called once it has been detached from `node`, but not when the node is despawned.
+    fn on_detach(_scene: &mut Scene, _node: NodeId) {}
+
     /// Called when its node or an ancestor is teleported or corrected.
     fn on_cut(&mut self, _jump: &Jump) {}
 
@@ -108,7 +111,7 @@ impl Scene {
         let slot = self.slot(node).ok()?;
         let table = self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?;
         table.present.remove(slot);
-        table.store_mut()?.remove(slot)
+        table.store_mut()?.remove(slot).inspect(|_| T::on_detach(self, node))
     }
 
     /// A node's component.

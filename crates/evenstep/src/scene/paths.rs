@@ -92,10 +92,16 @@ impl Paths {
         world.unwrap_or(World::IDENTITY)
     }
 
+    /// Whether [`Paths::forget`] has anything to do.
+    #[inline]
+    pub fn is_in_use(&mut self) -> bool {
+        *self.used.get_mut()
+    }
+
     /// To be called when the slot's transform or parent changes.
     #[inline]
     pub fn forget(&mut self, slot: u32) {
-        if *self.used.get_mut() {
+        if self.is_in_use() {
             let memory = self.memory.get_mut().unwrap_or_else(PoisonError::into_inner);
             if let Some(place) = memory.place(slot) {
                 memory.chain.truncate(place);

@@ -142,6 +142,11 @@ impl Table {
         Some(&mut (self.column.as_deref_mut()? as &mut dyn Any).downcast_mut::<Typed<T>>()?.store)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.column.as_ref().is_some_and(|column| column.slots().is_empty())
+    }
+
+    #[inline(never)]
     pub fn insert<T: Component>(&mut self, slot: u32, component: T) {
         if let Some(store) = self.store_mut() {
             store.insert(slot, component);

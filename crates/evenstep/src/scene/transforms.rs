@@ -1,6 +1,6 @@
 //! Reading and writing transforms.
 
-use super::{Blend, Component, NONE, NodeId, Scene, Velocity};
+use super::{AHEAD, Blend, Component, LANES, NONE, NodeId, Scene, Velocity};
 use crate::error::{Error, Result, finite_vector};
 use crate::math::{IntoRotation, IntoVector, Transform, World, lerp, quaternion, rotation, vector};
 use glam::{DQuat, DVec3};
@@ -34,6 +34,14 @@ impl Offset {
     }
 }
 
+/// Whether a pose is finite with a unit rotation, in one comparison: a position that is not finite makes the sum NaN.
+#[inline(always)]
+fn is_usual(position: Option<DVec3>, rotation: Option<DQuat>) -> bool {
+    let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
+    let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
+    (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE
+}
+
 impl Scene {
     /// The node's transform in its parent's frame.
     #[inline]
@@ -42,9 +50,9 @@ impl Scene {
     }
 
     /// The node's transform in the world. It is always current, and has no shake in it.
-    #[inline]
+    #[inline(always)]
     pub fn world_transform(&self, node: NodeId) -> Option<Transform> {
-        self.contains(node).then(|| self.world_pose(node.slot))
+        if self.contains(node) { Some(self.world_pose(node.slot)) } else { None }
     }
 
     /// [`Scene::world_transform`] with the shake of the node and of its ancestors.
@@ -93,13 +101,48 @@ impl Scene {
         &mut self,
         poses: impl IntoIterator<Item = (NodeId, P, R)>,
     ) -> Result {
+        let mut poses =
+            poses.into_iter().map(|(node, position, rotation)| (node, vector(position), quaternion(rotation)));
         let mut outcome = Ok(());
-        for (node, position, rotation) in poses {
-            if let Err(error) = self.write(node, Some(vector(position)), Some(quaternion(rotation))) {
-                outcome = outcome.and(Err(error));
-            }
+        while let Some((node, position, rotation)) = self.write_usual(&mut poses) {
+            outcome = outcome.and(self.write(node, Some(position), Some(rotation)));
         }
         outcome
+    }
+
+    /// Writes poses until one is to be refused or normalised, and gives that one back.
+    #[inline(always)]
+    fn write_usual(
+        &mut self,
+        poses: &mut impl Iterator<Item = (NodeId, DVec3, DQuat)>,
+    ) -> Option<(NodeId, DVec3, DQuat)> {
+        let (mut next, writer, tree) = (poses.next(), self.context.writer, &mut self.data.tree);
+        if self.paths.is_in_use() {
+            return next;
+        }
+        // A run of nodes in one block shares the finding of it, and the note that it has been written.
+        loop {
+            let number = next?.0.index() / LANES;
+            let (Some(block), mut written) = (tree.blocks.get_mut(number), 0u16) else { return next };
+            while let Some((node, position, rotation)) = next
+                && node.index() / LANES == number
+                && block.accepts(node, writer)
+                && is_usual(Some(position), Some(rotation))
+            {
+                block.poses.set_position(node.index(), position);
+                block.poses.set_rotation(node.index(), rotation);
+                written |= 1 << (node.index() % LANES);
+                next = poses.next();
+            }
+            if written == 0 {
+                return next;
+            }
+            block.written |= written;
+            tree.written.insert(number as u32);
+            if written == u16::MAX {
+                tree.prefetch(number + AHEAD);
+            }
+        }
     }
 
     /// Says how fast the node moves and turns at the end of this step, in its parent's frame. The picture takes the
@@ -127,10 +170,7 @@ impl Scene {
     #[inline(always)]
     pub(crate) fn write(&mut self, node: NodeId, position: Option<DVec3>, rotation: Option<DQuat>) -> Result {
         let slot = self.owned(node)?;
-        // One comparison passes the usual pose: a position that is not finite makes the sum NaN.
-        let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
-        let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
-        let usual = (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE;
+        let usual = is_usual(position, rotation);
         let rotation = if usual { rotation } else { self.check_unusual(node, position, rotation)? };
         self.paths.forget(slot);
         let poses = &mut self.data.tree.writing(slot).poses;
@@ -175,13 +215,13 @@ impl Scene {
     }
 
     /// The identity for `NONE`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn world(&self, slot: u32) -> World {
         let tree = &self.data.tree;
         self.paths.world(slot, 0, |slot| tree.parent(slot), |slot| tree.transform(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn world_pose(&self, slot: u32) -> Transform {
         let tree = &self.data.tree;
         if tree.parent(slot) == NONE { tree.transform(slot) } else { self.world(slot).transform() }
@@ -196,15 +236,13 @@ impl Scene {
         self.data.offsets()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_offset(&mut self, slot: u32, offset: Offset) {
         let table = &mut self.data.tables[super::data::OFFSETS];
-        if offset != Offset::default() {
-            table.insert(slot, offset);
-        } else if table.present.has(slot) {
-            table.remove(slot);
-        } else {
-            return;
+        match (offset == Offset::default(), table.present.has(slot)) {
+            (true, false) => return,
+            (true, true) => table.remove(slot),
+            (false, _) => table.insert(slot, offset),
         }
         self.paths.forget(slot);
     }

@@ -22,6 +22,8 @@ impl PoseBlock {
     pub const POSITION: usize = 0;
     pub const ROTATION: usize = 3;
     pub const SCALE: usize = 7;
+    /// The bytes before the scales.
+    pub const MOVING_BYTES: usize = Self::SCALE * LANES * size_of::<f64>();
 
     /// What empty slots hold. Their scale is zero, so their matrices are.
     pub const BLANK: Self = {
@@ -46,8 +48,13 @@ impl PoseBlock {
         Transform {
             position: DVec3::from_array(self.fields(Self::POSITION, lane)),
             rotation: DQuat::from_array(self.fields(Self::ROTATION, lane)),
-            scale: DVec3::from_array(self.fields(Self::SCALE, lane)),
+            scale: self.scale(lane),
         }
+    }
+
+    #[inline]
+    pub fn scale(&self, lane: usize) -> DVec3 {
+        DVec3::from_array(self.fields(Self::SCALE, lane))
     }
 
     #[inline]
@@ -309,6 +316,16 @@ impl Tree {
         self.blocks[slot as usize / LANES].poses.get(slot as usize)
     }
 
+    /// Asks the cache for what a write or a capture touches.
+    #[inline(always)]
+    pub fn prefetch(&self, block: usize) {
+        if let Some(block) = self.blocks.get(block) {
+            super::prefetch(Some(&block.generations), 1);
+            super::prefetch(Some(&block.written), 1);
+            super::prefetch(Some(&block.poses), PoseBlock::MOVING_BYTES);
+        }
+    }
+
     /// The slot's block, with the slot marked as written.
     #[inline]
     pub fn writing(&mut self, slot: u32) -> &mut Block {
@@ -322,7 +339,7 @@ impl Tree {
 
     pub fn set_transform(&mut self, slot: u32, transform: &Transform) {
         let block = self.writing(slot);
-        let rescaled = block.poses.get(slot as usize).scale != transform.scale;
+        let rescaled = block.poses.scale(slot as usize) != transform.scale;
         block.rescaled |= u16::from(rescaled) << (slot as usize % LANES);
         block.poses.set(slot as usize, transform);
     }

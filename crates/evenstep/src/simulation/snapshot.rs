@@ -86,6 +86,8 @@ impl<I: Input> Simulation<I> {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
         self.scene.restore(&snapshot.data)?;
         self.progress().clone_from(&snapshot.progress);
+        // The picture starts from here, so that a step which comes before the next frame is drawn as motion.
+        self.poses_mut();
         Ok(())
     }
 

@@ -51,28 +51,3 @@ impl SimdLevel {
         self.name
     }
 }
-
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn prefetch_line(sse2: Sse2, at: *const i8) {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(at)
-    }
-);
-
-/// Asks for the first `bytes` of a value that will be needed soon.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub(super) fn prefetch<S: Simd, T>(simd: S, value: Option<&T>, bytes: usize) {
-    #[cfg(target_arch = "x86_64")]
-    if let (Some(value), Some(sse2)) = (value, simd.level().as_sse2()) {
-        for line in 0..bytes.div_ceil(64) {
-            prefetch_line(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line));
-        }
-    }
-}
-
-/// Past this many blocks a scene has outgrown the nearer caches, and the CPU's own prefetching falls behind.
-pub(super) const LARGE: usize = 2048;
-/// How many blocks ahead to ask for.
-pub(super) const AHEAD: usize = 3;

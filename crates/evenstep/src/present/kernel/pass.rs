@@ -1,14 +1,13 @@
 //! One frame's pass over the blocks that have changed.
 
 use super::blend::Terms;
-use super::compose::{double, product_of_one, scatter};
+use super::compose::{double, product_of_one, scatter, scatter_native};
 use super::precise::{WideWorlds, compose_wide, draw_wide};
 use super::real::Real;
-use super::{AHEAD, LARGE, prefetch};
 use crate::present::Matrix;
 use crate::present::layout::Layout;
 use crate::present::pairs::Pairs;
-use crate::scene::{Bits, LANES, NONE, grow, lanes};
+use crate::scene::{AHEAD, Bits, LANES, LARGE, NONE, grow, lanes, prefetch};
 use crate::state::clone_in_place;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -60,6 +59,13 @@ pub(super) fn pin_layers<R: Real>(pairs: &Pairs, block: usize, origin: DVec3, te
     pairs.kin[block].timelines.map(|timeline| R::of(pairs.alphas[usize::from(timeline)]))
 }
 
+/// A matrix may lie across two lines.
+#[inline(always)]
+fn prefetch_matrix(matrix: Option<&Matrix>) {
+    prefetch(matrix, 1);
+    prefetch(matrix.map(|matrix| &matrix.rows[2]), 1);
+}
+
 impl Batch<'_> {
     pub fn draw(&self, canvas: &mut Canvas) {
         #[cfg(feature = "rayon")]
@@ -81,7 +87,8 @@ impl Batch<'_> {
 
     #[inline(always)]
     fn draw_blocks<S: Simd>(&self, simd: S, first: usize, blocks: &mut [MatrixBlock], wide: &mut WideWorlds) {
-        let (end, large) = (first + blocks.len(), self.terms.len() > LARGE);
+        // A frame moves fewer bytes than a capture, so prefetching pays only in larger scenes.
+        let (end, large) = (first + blocks.len(), self.terms.len() > 8 * LARGE);
         let (alphas, mut pinned) = ([self.pairs.alphas[0] as f32; LANES], None);
         for word in first / 64..end.div_ceil(64) {
             let due = self.due.words[word];
@@ -91,8 +98,8 @@ impl Batch<'_> {
                     continue;
                 }
                 if large && due == u64::MAX {
-                    prefetch(simd, self.terms.get(block + AHEAD), Terms::<f32>::USUAL_BYTES);
-                    prefetch(simd, blocks.get(block - first + AHEAD), size_of::<MatrixBlock>());
+                    prefetch(self.terms.get(block + AHEAD), Terms::<f32>::USUAL_BYTES);
+                    prefetch(blocks.get(block - first + AHEAD), size_of::<MatrixBlock>());
                 }
                 let head = &self.pairs.heads[block];
                 if self.layout.shapes[block].wide != 0 {
@@ -124,7 +131,8 @@ impl Batch<'_> {
             (&self.layout.shapes[block], self.pairs.heads[block].rescaling > 0, S::f32s::LEN);
         let (earlier, rest) = blocks.split_at_mut(block - first);
         let out: &mut [f32] = cast_slice_mut(&mut rest[0].0);
-        if width == LANES {
+        // Gathering a parent from outside costs about as much as composing a node by itself.
+        if width == LANES && shape.outside <= 6 {
             let locals = terms.blend(simd, 0, S::f32s::from_slice(simd, &alphas[..width]), rescaling).matrices(simd);
             let mut matrices = [f32x16::splat(simd, 0.0); 12];
             for (whole, native) in matrices.iter_mut().zip(&locals) {
@@ -139,9 +147,17 @@ impl Batch<'_> {
         for part in 0..LANES / width {
             let at = part * width;
             let locals = terms.blend(simd, at, S::f32s::from_slice(simd, &alphas[at..][..width]), rescaling);
-            scatter(locals.matrices(simd), &mut out[12 * at..]);
+            scatter_native(simd, locals.matrices(simd), &mut out[12 * at..]);
+        }
+        if shape.linked == 0 {
+            return;
         }
         let (matrices, parents): (&mut [Matrix], _) = (cast_slice_mut(blocks), &self.pairs.kin[block].parents);
+        if let Some(next) = self.layout.shapes.get(block + 1).filter(|next| next.outside > 2) {
+            for &parent in &self.layout.plans[block + 1].outside[..next.outside.into()] {
+                prefetch_matrix(matrices.get((parent as usize).wrapping_sub(first * LANES)));
+            }
+        }
         for lane in lanes(shape.linked) {
             let (own, parent) = ((block - first) * LANES + lane, parents[lane % LANES] as usize - first * LANES);
             matrices[own] = product_of_one(simd, &matrices[parent], &matrices[own]);
@@ -154,9 +170,7 @@ impl Batch<'_> {
         let (matrices, any_wide): (&mut [Matrix], _) = (cast_slice_mut(&mut canvas.blocks), !canvas.wide.is_empty());
         for (place, &[slot, parent]) in self.layout.late.iter().enumerate() {
             for &soon in self.layout.late.get(place + NODES_AHEAD).into_iter().flatten() {
-                let matrix = matrices.get(soon as usize);
-                prefetch(simd, matrix, 1);
-                prefetch(simd, matrix.map(|matrix| &matrix.rows[2]), 1);
+                prefetch_matrix(matrices.get(soon as usize));
             }
             // A late node holds its local matrix only if its block has just been drawn.
             if slot == NONE || !self.due.has(slot / LANES as u32) {
@@ -173,9 +187,10 @@ impl Batch<'_> {
     /// Says whether it drew. A small scene is not worth waking threads for, and wide blocks share a table.
     #[cfg(feature = "rayon")]
     fn draw_in_parallel(&self, canvas: &mut Canvas) -> bool {
+        const FEWEST_BLOCKS: u32 = 2048;
         let due: u32 = self.due.words.iter().map(|word| word.count_ones()).sum();
         let threads = rayon::current_num_threads();
-        if (due as usize) < LARGE || threads < 2 || self.layout.shapes.iter().any(|shape| shape.wide != 0) {
+        if due < FEWEST_BLOCKS || threads < 2 || self.layout.shapes.iter().any(|shape| shape.wide != 0) {
             return false;
         }
         let (mut rest, total) = (&mut canvas.blocks[..], self.terms.len());
