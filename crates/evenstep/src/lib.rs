@@ -25,6 +25,7 @@ mod math;
 mod motion;
 mod present;
 mod proof;
+mod record;
 mod rig;
 mod scene;
 mod simulation;
@@ -34,11 +35,14 @@ mod time;
 
 pub use error::{Error, Result};
 pub use math::{Ease, IntoRotation, IntoVector, Shift, Spline, Spring, Transform};
-pub use motion::{AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, RotateTo, Trajectory};
+pub use motion::{
+    AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Trajectory,
+};
 pub use present::{
     FloatingOrigin, Frame, Matrix, Override, PoseBuffer, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
 };
-pub use proof::{Game, Judder, JudderMeter, Verdict, Verify};
+pub use proof::{Comparison, Game, Judder, JudderMeter, Mismatch, Verdict, Verify};
+pub use record::{Recorder, Recording};
 pub use rig::{
     Attachment, Avoid, Axes, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing, Group,
     Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,

@@ -1,11 +1,13 @@
 //! Nodes that move by themselves: velocities, timed moves, paths and recorded trajectories.
 
 mod path;
+mod remote;
 mod timed;
 mod trajectory;
 mod velocity;
 
 pub use path::FollowPath;
+pub use remote::Remote;
 pub use timed::{MoveTo, RotateTo};
 pub use trajectory::Trajectory;
 pub use velocity::Motion;
@@ -28,6 +30,13 @@ tracking_system!(
     /// Plays nodes' [`Trajectory`].
     AnimationSystem,
     Authority::Animation,
+    Priority::ANIMATION
+);
+
+tracking_system!(
+    /// Plays the poses that nodes' [`Remote`] has received.
+    NetworkSystem,
+    Authority::Network,
     Priority::ANIMATION
 );
 
@@ -83,6 +92,12 @@ impl AnimationSystem {
     }
 }
 
+impl NetworkSystem {
+    fn pass(&self, scene: &mut Scene, tick: Tick, _: Option<&dyn Solids>) -> Result {
+        self.tracker.pass(scene, |scene, node| Remote::play(scene, node, tick))
+    }
+}
+
 /// Puts a node where a component that it has just been given starts, if the component may move it.
 fn start_at(scene: &mut Scene, node: NodeId, owner: Authority, position: DVec3, rotation: Option<DQuat>) {
     if let Some(now) = scene.transform(node).filter(|_| scene.authority(node) == Some(owner))
@@ -98,5 +113,6 @@ pub(crate) fn register_all(scene: &mut Scene) -> Result {
     scene.register::<FollowPath>()?;
     scene.register::<MoveTo>()?;
     scene.register::<RotateTo>()?;
+    scene.register::<Remote>()?;
     scene.register::<Trajectory>()
 }

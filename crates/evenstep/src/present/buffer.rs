@@ -33,6 +33,7 @@ pub struct PoseBuffer {
     pub(super) cuts: Vec<NodeId>,
     /// The blocks that the frame has drawn.
     due: Bits,
+    pub(super) jumps: super::rollback::Jumps,
     pub(super) settings: Settings,
 }
 clone_in_place!(PoseBuffer {
@@ -48,6 +49,7 @@ clone_in_place!(PoseBuffer {
     timeline_alphas,
     cuts,
     due,
+    jumps,
     settings,
 });
 
@@ -101,6 +103,7 @@ impl PoseBuffer {
             timeline_alphas: Vec::new(),
             cuts: Vec::new(),
             due: Bits::default(),
+            jumps: Default::default(),
             settings: Settings {
                 level,
                 origin: DVec3::ZERO,

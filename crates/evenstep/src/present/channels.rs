@@ -54,6 +54,21 @@ impl Channels {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.captured.iter_mut().for_each(|channel| channel.pairs.clear());
+    }
+
+    /// Takes the values of the slots under `count` from an earlier copy.
+    pub fn copy_locals(&mut self, earlier: &Self, count: u32) {
+        for (own, earlier) in self.captured.iter_mut().zip(&earlier.captured) {
+            earlier
+                .pairs
+                .iter()
+                .filter(|&(slot, _)| slot < count)
+                .for_each(|(slot, &pair)| _ = own.pairs.insert(slot, pair));
+        }
+    }
+
     pub fn cut(&mut self, slot: u32) {
         self.captured.iter_mut().filter_map(|channel| channel.pairs.get_mut(slot)).for_each(|pair| pair.fresh = true);
     }

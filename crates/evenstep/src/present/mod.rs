@@ -14,6 +14,7 @@ mod motion_vectors;
 mod origin;
 mod pairs;
 mod pixels;
+mod rollback;
 mod sync;
 
 pub use buffer::PoseBuffer;
@@ -25,3 +26,4 @@ pub use layers::Override;
 pub use matrix::Matrix;
 pub use origin::FloatingOrigin;
 pub use pixels::{Screen2d, View2d};
+pub(crate) use rollback::Shown;

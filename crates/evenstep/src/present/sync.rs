@@ -84,12 +84,14 @@ impl PoseBuffer {
         let overrides =
             self.pairs.layers.iter().filter_map(|(slot, layers)| Some((self.pairs.id(slot)?, layers.over?)));
         let overrides: Vec<_> = overrides.collect();
-        self.pairs = Pairs {
-            alphas: std::mem::take(&mut self.pairs.alphas),
-            shake_scale: self.pairs.shake_scale,
-            ..Pairs::new()
-        };
-        (self.layout, self.terms, self.channels, self.changes, self.canvas) = Default::default();
+        // The memory is kept, since a rollback comes through here, and so is the size, which may be more than the scene's.
+        let blocks = self.terms.len();
+        self.pairs.clear();
+        self.layout.clone_from(&Default::default());
+        self.changes.clone_from(&Default::default());
+        self.channels.clear();
+        self.grow_to(blocks);
+        self.changes.touch_all(blocks);
         self.last_frame = self.last_frame.take().map(|_| Default::default());
         self.grow(scene);
         let tree = &scene.data.tree;
@@ -108,8 +110,11 @@ impl PoseBuffer {
     }
 
     fn grow(&mut self, scene: &Scene) {
-        let blocks = scene.data.tree.blocks.len();
         self.source.slots = scene.data.tree.slots();
+        self.grow_to(scene.data.tree.blocks.len());
+    }
+
+    fn grow_to(&mut self, blocks: usize) {
         self.pairs.grow(blocks);
         self.layout.grow(blocks);
         self.changes.grow(blocks);
@@ -148,7 +153,10 @@ impl PoseBuffer {
                 self.seed(slot, &journal.poses[pose as usize]);
                 self.pairs.heads[locate(slot).0].fresh &= !locate(slot).1;
                 self.pairs.layers.get_mut(slot).into_iter().for_each(|layers| layers.cut());
-                self.changes.cut_roots.extend(self.pairs.id(slot).filter(|_| cut));
+                if let Some(node) = self.pairs.id(slot).filter(|_| cut) {
+                    self.changes.cut_roots.push(node);
+                    self.note_jump(scene, node);
+                }
             }
             Event::Matched { slot, other } => {
                 let (block, bit) = locate(other);
@@ -163,6 +171,7 @@ impl PoseBuffer {
                 let local =
                     ENDS.map(|end| if parent == NONE { *world } else { world.under(&self.pairs.world(parent, end)) });
                 self.remap(scene, slot, &local[1], |pairs, end| local[end as usize].map(&pairs.get(slot, end)));
+                self.pairs.id(slot).into_iter().for_each(|node| self.note_jump(scene, node));
                 if let Some(last_frame) = &mut self.last_frame {
                     tree.subtree(slot).for_each(|slot| last_frame.warp(slot, world));
                 }
@@ -197,6 +206,12 @@ impl PoseBuffer {
         self.touch(slot);
     }
 
+    fn note_jump(&mut self, scene: &Scene, node: NodeId) {
+        if !scene.data.tree.is_local(node.slot) {
+            self.jumps.note(node);
+        }
+    }
+
     fn seed(&mut self, slot: u32, pose: &Transform) {
         self.note_scale(slot, pose.scale);
         self.pairs.set_both(slot, pose);
@@ -211,7 +226,7 @@ impl PoseBuffer {
         }
     }
 
-    fn touch(&mut self, slot: u32) {
+    pub(super) fn touch(&mut self, slot: u32) {
         let (block, bit) = locate(slot);
         let head = &mut self.pairs.heads[block];
         // Its poses may now differ from each other and from the transform, in scale too, until it is captured twice.
@@ -283,7 +298,7 @@ impl PoseBuffer {
         self.last_frame.iter_mut().for_each(|last_frame| last_frame.reset(slot));
     }
 
-    fn report_cuts(&mut self, scene: &Scene) {
+    pub(super) fn report_cuts(&mut self, scene: &Scene) {
         while let Some(root) = self.changes.cut_roots.pop() {
             for slot in scene.slot(root).into_iter().flat_map(|root| scene.data.tree.subtree(root)) {
                 self.changes.any_cut |= self.changes.cuts.insert(slot);

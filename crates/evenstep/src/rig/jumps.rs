@@ -44,7 +44,8 @@ fn each_movable(scene: &mut Scene, mut visit: impl FnMut(&mut Scene, ConstraintS
             .and_then(|roster| roster.entries.get(place))
         {
             place += 1;
-            let sits_out = |node| scene.context.replaying && scene.is_local(node);
+            let sits_out =
+                |node| if scene.is_local(node) { scene.context.replaying } else { scene.context.catching_up };
             let movable = |&node: &NodeId| {
                 scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint) && !sits_out(node)
             };
@@ -86,7 +87,9 @@ impl Followers for Stages {
         while rounds > 0 && each_movable(scene, cut_again) {
             rounds -= 1;
         }
-        Director::let_go_of_parted(scene);
+        if !scene.context.catching_up {
+            Director::let_go_of_parted(scene);
+        }
     }
 
     fn pass_warp(&self, scene: &mut Scene) {

@@ -19,6 +19,26 @@ pub(crate) enum Command {
     SetAuthority { node: NodeId, authority: Authority },
 }
 
+impl Command {
+    /// What is left of it without the local nodes.
+    pub fn shared_part(&self, scene: &Scene) -> Option<Self> {
+        match *self {
+            Self::WarpAll { .. } => Some(self.clone()),
+            Self::WarpMany { ref nodes, by } => {
+                let nodes: Vec<_> = nodes.iter().copied().filter(|&node| !scene.is_local(node)).collect();
+                (!nodes.is_empty()).then_some(Self::WarpMany { nodes, by })
+            }
+            Self::Teleport { node, .. }
+            | Self::Warp { node, .. }
+            | Self::Reparent { node, .. }
+            | Self::Correct { node, .. }
+            | Self::Despawn { node, .. }
+            | Self::SetEnabled { node, .. }
+            | Self::SetAuthority { node, .. } => (!scene.is_local(node)).then(|| self.clone()),
+        }
+    }
+}
+
 impl Scene {
     pub(crate) fn obey(&mut self, command: &Command) -> Result {
         match *command {

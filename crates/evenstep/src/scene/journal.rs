@@ -110,6 +110,10 @@ impl Journal {
         }
     }
 
+    pub fn has_jumps(&self) -> bool {
+        !self.poses.is_empty() || !self.shifts.is_empty()
+    }
+
     pub fn end(&self) -> u64 {
         self.start + self.events.len() as u64
     }

@@ -150,6 +150,16 @@ impl Scene {
         self.journal.log_pose(*pose, |pose| Event::Landed { slot, pose, cut: true });
     }
 
+    /// Cuts the local rigs that are on these nodes or their descendants.
+    pub(crate) fn cut_local_followers(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            self.slot(node).into_iter().for_each(|slot| self.carry(slot));
+        }
+        self.context.catching_up = true;
+        self.pass_cuts();
+        self.context.catching_up = false;
+    }
+
     /// Lets rigs follow the nodes that have been landed, and ends the jump.
     pub(crate) fn pass_cuts(&mut self) {
         if let Some(followers) = self.followers.clone() {

@@ -74,6 +74,8 @@ pub(crate) struct Context {
     pub late: bool,
     /// Whether this step is being run again after a rollback, which local nodes sit out.
     pub replaying: bool,
+    /// Whether local rigs are catching up with the cuts of a rollback, which shared ones have had.
+    pub catching_up: bool,
 }
 
 impl Default for Scene {

@@ -9,6 +9,10 @@ pub trait Resource: State {
     /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
     const NAME: &'static str;
 
+    /// Change this when the same input would no longer give the same steps, so that recordings from before are
+    /// reported as not comparable, and not as desyncs.
+    const VERSION: &'static str = "";
+
     /// Called when the whole scene is warped.
     fn on_warp(&mut self, _shift: &Shift) {}
 
@@ -25,6 +29,7 @@ pub trait Resource: State {
 /// The place for a resource of one type.
 pub(crate) trait Holder: Any + Send + Sync {
     fn name(&self) -> &'static str;
+    fn version(&self) -> &'static str;
     fn blank(&self) -> Box<dyn Holder>;
     fn copy(&mut self, source: Option<&dyn Holder>);
     fn describe(&self, out: &mut StateWriter);
@@ -47,6 +52,10 @@ struct Held<T>(Option<Box<T>>);
 impl<T: Resource> Holder for Held<T> {
     fn name(&self) -> &'static str {
         T::NAME
+    }
+
+    fn version(&self) -> &'static str {
+        T::VERSION
     }
 
     fn blank(&self) -> Box<dyn Holder> {

@@ -58,10 +58,16 @@ impl Cameras {
         Ok(())
     }
 
+    pub fn pending(&self) -> impl Iterator<Item = (NodeId, DVec2)> {
+        self.looks.iter().copied().filter(|look| look.1 != DVec2::ZERO)
+    }
+
     /// Gives the pending look input to the step that is about to run.
     pub fn hand_over(&mut self, scene: &mut Scene) {
         self.looks.retain(|look| scene.contains(look.0));
-        self.looks.iter_mut().for_each(|(camera, pending)| consume(scene, *camera, pending));
+        // Steps that are run again have had their input.
+        let due = !scene.context.replaying;
+        self.looks.iter_mut().filter(|_| due).for_each(|(camera, pending)| consume(scene, *camera, pending));
     }
 
     /// Call it after the frame's alpha has been set.

@@ -1,12 +1,13 @@
 //! The facade that wires a clock, a scheduler, a scene and a pose buffer together.
 
 mod cameras;
+mod recording;
 mod snapshot;
 
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
-use crate::motion::{AnimationSystem, KinematicSystem};
+use crate::motion::{AnimationSystem, KinematicSystem, NetworkSystem};
 use crate::present::{FloatingOrigin, Frame, PoseBuffer, Report, SnapshotSystem};
 use crate::rig::ConstraintSystem;
 use crate::scene::{NodeId, Scene, Solids};
@@ -30,6 +31,8 @@ pub struct Simulation<I = ()> {
     report: Report,
     /// Whether a frame has shown the report, so that the next thing to happen starts a new one.
     reported: bool,
+    recording: Option<Result<recording::Session>>,
+    rollback: snapshot::Rollback,
 }
 
 impl Simulation {
@@ -47,11 +50,25 @@ impl<I: Input> Simulation<I> {
         _ = crate::motion::register_all(&mut scene).and(crate::rig::register_all(&mut scene));
         let constraints = ConstraintSystem::automatic(&mut scene);
         scheduler.register(AnimationSystem::automatic(&mut scene));
+        scheduler.register(NetworkSystem::automatic(&mut scene));
         scheduler.register(KinematicSystem::automatic(&mut scene));
         scheduler.register(constraints);
         let (clock, poses, (input, cameras, report)) =
             (Clock::new(rate), PoseBuffer::new(&mut scene), Default::default());
-        Self { scene, scheduler, constraints, clock, poses, input, cameras, origin: None, report, reported: false }
+        Self {
+            scene,
+            scheduler,
+            constraints,
+            clock,
+            poses,
+            input,
+            cameras,
+            origin: None,
+            report,
+            reported: false,
+            recording: None,
+            rollback: Default::default(),
+        }
     }
 
     /// Runs the steps that are due after a frame that took `elapsed`, and draws.
@@ -113,14 +130,18 @@ impl<I: Input> Simulation<I> {
         const MOST_ERRORS: usize = 1000;
         self.report().steps = self.report().steps.saturating_add(1);
         self.clock.show(self.scheduler.rate());
+        self.record_step_start();
         self.cameras.hand_over(&mut self.scene);
+        self.poses.note_jumps_so_far(&self.scene, self.scheduler.steps());
         let stepped = self.scheduler.step_with(&mut self.scene, &self.input, host);
         let errors = &mut self.report.errors;
         errors.extend(stepped.errors().iter().take(MOST_ERRORS.saturating_sub(errors.len())).cloned());
         if SnapshotSystem::new().capture(stepped, &mut self.poses).is_err() {
             self.poses = PoseBuffer::new(&mut self.scene);
         }
+        self.record_step_end();
         self.input.clear_events();
+        self.finish_rollback_if_caught_up();
     }
 
     /// Draws a frame at the clock's alpha.
@@ -134,6 +155,7 @@ impl<I: Input> Simulation<I> {
     }
 
     fn draw_frame(&mut self, solids: Option<&dyn Solids>) -> Frame<'_> {
+        self.finish_rollback();
         let alpha = self.clock.alpha();
         self.poses_mut().set_alpha(alpha);
         self.report();
@@ -171,7 +193,8 @@ impl<I: Input> Simulation<I> {
 
     /// Initialises a system and registers it.
     pub fn add_system(&mut self, system: impl System<I>) -> Result<SystemId> {
-        self.scheduler.add_system(&mut self.scene, system)
+        system.initialize(self)?;
+        Ok(self.scheduler.register(system))
     }
 
     /// Registers a closure that runs in every step, and writes as [`Authority::Manual`](crate::Authority::Manual).
@@ -185,6 +208,8 @@ impl<I: Input> Simulation<I> {
 
     /// Removes a system and disposes of it, which is final.
     pub fn remove_system(&mut self, system: SystemId) -> Result {
+        // Disposal may change state, which a recording must notice.
+        self.deref_mut();
         self.scheduler.remove_system(&mut self.scene, system)
     }
 
@@ -222,6 +247,9 @@ impl<I: Input> Simulation<I> {
     /// Changes the rate from the next step on. The picture neither jumps nor runs backwards.
     pub fn set_rate(&mut self, rate: Rate) {
         self.scheduler.set_rate(rate);
+        if let Some(Ok(session)) = &mut self.recording {
+            session.changes.rate = Some(rate);
+        }
     }
 
     /// The clock.
@@ -287,6 +315,9 @@ impl<I> Deref for Simulation<I> {
 
 impl<I> DerefMut for Simulation<I> {
     fn deref_mut(&mut self) -> &mut Scene {
+        if let Some(Ok(session)) = &mut self.recording {
+            session.touched = true;
+        }
         &mut self.scene
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Simulation;
 use crate::error::Result;
-use crate::scene::{Data, SavedScene};
+use crate::present::Shown;
+use crate::scene::{Data, SavedScene, Scene};
 use crate::state::{Format, StateHash, StateWriter, decode, encode};
 use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,13 @@ use serde::{Deserialize, Serialize};
 pub struct Snapshot {
     data: Data,
     progress: Progress,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Rollback {
+    /// The step that is being caught up with.
+    present: Option<u64>,
+    shown: Shown,
 }
 
 const FORMAT: Format = Format { magic: b"EVENSNAP", version: 1, name: "snapshot" };
@@ -84,11 +92,53 @@ impl<I: Input> Simulation<I> {
     /// Goes back to a snapshot. Stepping on with the same input repeats the first run bit for bit. It is a cut for
     /// the picture only, and resets no rig, spring or body. Local nodes stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        self.scene.restore(&snapshot.data)?;
+        self.finish_rollback();
+        self.go_to(snapshot)
+    }
+
+    /// Goes back to a snapshot so that the steps since then can be run again, with corrected input. Run them with
+    /// [`Simulation::step`] before the next frame.
+    ///
+    /// Unlike [`Simulation::restore`] it is not a cut. The difference from what was on the screen fades out, cuts and
+    /// conflicts that were reported are not reported again, and local nodes sit the repeated steps out.
+    pub fn roll_back(&mut self, snapshot: &Snapshot) -> Result {
+        if self.rollback.present.is_none() {
+            self.poses_mut();
+            self.poses.keep_shown(&mut self.rollback.shown);
+            self.rollback.present = Some(self.steps());
+        }
+        let outcome = self.go_to(snapshot);
+        self.poses.go_back(&mut self.rollback.shown, self.scheduler.steps());
+        self.scene.context.replaying = true;
+        self.finish_rollback_if_caught_up();
+        outcome
+    }
+
+    fn go_to(&mut self, snapshot: &Snapshot) -> Result {
+        Scene::restore(self, &snapshot.data)?;
         self.progress().clone_from(&snapshot.progress);
         // The picture starts from here, so that a step which comes before the next frame is drawn as motion.
         self.poses_mut();
         Ok(())
+    }
+
+    pub(super) fn finish_rollback_if_caught_up(&mut self) {
+        if self.rollback.present.is_some_and(|present| self.steps() >= present) {
+            self.finish_rollback();
+        }
+    }
+
+    pub(super) fn finish_rollback(&mut self) {
+        if self.rollback.present.take().is_some() {
+            self.scene.context.replaying = false;
+            self.poses_mut();
+            self.scene.cut_local_followers(self.poses.mispredicted(&mut self.rollback.shown));
+            self.poses.resume(&self.scene, &mut self.rollback.shown);
+        }
+    }
+
+    pub(crate) fn encode_state(&self) -> Result<Vec<u8>> {
+        Saved::encode(&self.scene.data, &self.scheduler.progress)
     }
 
     /// Reads what [`Snapshot::to_bytes`] wrote. The simulation must know each type of the user's that is in it: see

@@ -7,7 +7,7 @@ mod walk;
 mod writer;
 
 pub(crate) use bulk::Bulk;
-pub(crate) use chunks::Format;
+pub(crate) use chunks::{ChunkReader, ChunkWriter, Format};
 pub use tape::Difference;
 pub(crate) use tape::Tape;
 pub use writer::{StateHash, StateWriter};

@@ -1,0 +1,248 @@
+//! Checking a recording: against another, or against a simulation that is handed the same input.
+
+use crate::error::{Error, Result};
+use crate::record::{Header, Played, Recording};
+use crate::simulation::Simulation;
+use crate::state::{Difference, StateHash, Tape};
+use crate::step::{HostStep, Input};
+use crate::time::Rate;
+use std::fmt;
+use std::io::Read;
+
+/// How two runs compare. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub enum Comparison {
+    /// Every step that both have is the same, bit for bit.
+    #[non_exhaustive]
+    Identical {
+        /// How many steps were compared.
+        steps: u64,
+        /// Their hashes, folded by [`StateHash::then`].
+        hash: StateHash,
+        /// Whether a recording ended without being finished, as after a crash.
+        cut_short: bool,
+        /// Whether one run goes on after the other has ended.
+        unequal_length: bool,
+    },
+    /// The runs were given the same, and parted.
+    Different(Difference),
+    /// The runs were not given the same, so a difference between them means nothing.
+    NotComparable(Mismatch),
+}
+
+/// Why two runs are not comparable, with each one's value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// They were made by versions that compute steps differently.
+    SimulationVersion([String; 2]),
+    /// Their rates differ.
+    Rate([Rate; 2]),
+    /// Their seeds differ.
+    Seed([u64; 2]),
+    /// The file of this name differs, or only one has it.
+    Scenario(String),
+    /// They were recorded from different steps.
+    FirstStep([u64; 2]),
+    /// This is the first step whose input differs, or before which different commands were given.
+    Input(u64),
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SimulationVersion([a, b]) => write!(out, "the simulation version is {a:?} against {b:?}"),
+            Self::Rate([a, b]) => write!(out, "the rate is {a} against {b}"),
+            Self::Seed([a, b]) => write!(out, "the seed is {a} against {b}"),
+            Self::Scenario(file) => write!(out, "the scenario differs, in {file:?}"),
+            Self::FirstStep([a, b]) => write!(out, "one was recorded from step {a} and the other from step {b}"),
+            Self::Input(step) => write!(out, "the input differs, first at step {step}"),
+        }
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Identical { steps, cut_short, unequal_length, .. } => {
+                write!(out, "The runs are bit-identical in all {steps} steps that were compared.")?;
+                out.write_str(if *unequal_length { " One of them goes on after that." } else { "" })?;
+                out.write_str(if *cut_short {
+                    " A recording was cut off, and is read to its last whole chunk."
+                } else {
+                    ""
+                })
+            }
+            Self::Different(difference) => write!(out, "The runs differ, first at {difference}."),
+            Self::NotComparable(mismatch) => write!(out, "The runs are not comparable: {mismatch}."),
+        }
+    }
+}
+
+fn unlike<T: PartialEq>(a: T, b: T) -> Option<[T; 2]> {
+    (a != b).then_some([a, b])
+}
+
+fn mismatch(header: &Header, version: String, rate: Rate, seed: u64) -> Option<Mismatch> {
+    let versions = unlike(header.simulation_version.clone(), version).map(Mismatch::SimulationVersion);
+    versions.or(unlike(header.rate, rate).map(Mismatch::Rate)).or(unlike(header.seed, seed).map(Mismatch::Seed))
+}
+
+fn difference(step: u64, tapes: Option<(&Tape, &Tape)>) -> Difference {
+    tapes.map_or_else(|| Difference::unnamed(step), |(a, b)| a.difference(b, step))
+}
+
+/// Compares a simulation with what was recorded of it.
+fn check<I: Input>(
+    sim: &Simulation<I>,
+    step: u64,
+    hash: StateHash,
+    recorded: Option<&Tape>,
+) -> Result<Option<Difference>> {
+    if sim.hash()? == hash {
+        return Ok(None);
+    }
+    Ok(Some(difference(step, recorded.zip(sim.state(recorded.is_some())?.1.as_ref()))))
+}
+
+impl<R: Read> Recording<R> {
+    /// Compares two recordings without running anything, so it names the first step, node and field even where a run
+    /// cannot be reproduced here.
+    pub fn diff(mut self, mut other: Recording<impl Read>) -> Result<Comparison> {
+        let (ours, theirs) = (&self.header, &other.header);
+        let file =
+            ours.files.keys().chain(theirs.files.keys()).find(|name| ours.files.get(*name) != theirs.files.get(*name));
+        let mismatch = mismatch(ours, theirs.simulation_version.clone(), theirs.rate, theirs.seed)
+            .or(file.cloned().map(Mismatch::Scenario))
+            .or(unlike(self.source.step, other.source.step).map(Mismatch::FirstStep));
+        if let Some(mismatch) = mismatch {
+            return Ok(Comparison::NotComparable(mismatch));
+        }
+        let at_start = || difference(ours.first_step, ours.start_tape().as_ref().zip(theirs.start_tape().as_ref()));
+        let (mut first, mut steps, mut hash) =
+            ((ours.start.hash != theirs.start.hash).then(at_start), 0, StateHash::default());
+        // Reading goes on past a difference, since input that differs later makes it no desync.
+        let unequal_length = loop {
+            let (a, b) = match (self.source.next()?, other.source.next()?) {
+                (Some(a), Some(b)) => (a, b),
+                (a, b) => break a.is_some() != b.is_some(),
+            };
+            // After a desync, copies of the whole state differ because of it.
+            let given =
+                |step: &Played<'_>| (step.changes.commands.clone(), step.changes.rate, step.changes.looks.clone());
+            if a.input != b.input
+                || given(&a) != given(&b)
+                || (first.is_none() && a.changes.state != b.changes.state && a.hash != b.hash)
+            {
+                return Ok(Comparison::NotComparable(Mismatch::Input(a.step)));
+            }
+            if first.is_none() && a.hash != b.hash {
+                first = Some(difference(a.step, a.tape.zip(b.tape)));
+            }
+            (steps, hash) = (steps + 1, hash.then(a.hash));
+        };
+        let cut_short = self.source.is_cut_short || other.source.is_cut_short;
+        Ok(first.map_or(Comparison::Identical { steps, hash, cut_short, unequal_length }, Comparison::Different))
+    }
+
+    /// Runs the rest of the recording in `sim`, which has been built as the recorded one was, and compares every step.
+    pub fn replay<I: Input>(self, sim: &mut Simulation<I>) -> Result<Comparison> {
+        self.replay_with(sim, |_| Ok(()))
+    }
+
+    /// [`Recording::replay`], with the game's own code in each step.
+    pub fn replay_with<I: Input>(
+        mut self,
+        sim: &mut Simulation<I>,
+        mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
+    ) -> Result<Comparison> {
+        if let Some(end) = self.start(sim)? {
+            return Ok(end);
+        }
+        let (first, mut hash) = (self.source.step, StateHash::default());
+        loop {
+            match self.advance(sim, &mut host)? {
+                Some(Ok(step)) => hash = hash.then(step),
+                Some(Err(difference)) => return Ok(Comparison::Different(difference)),
+                None => {
+                    let (steps, cut_short) = (self.source.step - first, self.source.is_cut_short);
+                    return Ok(Comparison::Identical { steps, hash, cut_short, unequal_length: false });
+                }
+            }
+        }
+    }
+
+    /// Brings `sim` forward to the end of `step`, from the last keyframe before that. To go back, open the recording
+    /// again and build a new simulation. It gives what stopped it, if the runs turn out to differ on the way.
+    pub fn seek<I: Input>(
+        &mut self,
+        sim: &mut Simulation<I>,
+        step: u64,
+        mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
+    ) -> Result<Option<Comparison>> {
+        if let Some(end) = self.start(sim)? {
+            return Ok(Some(end));
+        }
+        if self.header.has_keyframes
+            && let Some(state) = self.source.skip_to_keyframe(step)?
+        {
+            sim.restore(&sim.decode_snapshot(&state)?)?;
+        }
+        while self.source.step < step {
+            let ended = |last| {
+                Error::State(format!("the recording ends at step {last}, so there is no step {step} to seek to."))
+            };
+            if let Err(difference) = self.advance(sim, &mut host)?.ok_or_else(|| ended(self.source.step))? {
+                return Ok(Some(Comparison::Different(difference)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs the next step in `sim`, for a player that draws between steps. It says whether there was one, and a
+    /// difference from the recording is an error.
+    pub fn play_step<I: Input>(
+        &mut self,
+        sim: &mut Simulation<I>,
+        mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
+    ) -> Result<bool> {
+        let end = match self.start(sim)? {
+            Some(end) => end,
+            None => match self.advance(sim, &mut host)? {
+                Some(Err(difference)) => Comparison::Different(difference),
+                played => return Ok(played.is_some()),
+            },
+        };
+        Err(Error::State(end.to_string()))
+    }
+
+    fn start<I: Input>(&mut self, sim: &mut Simulation<I>) -> Result<Option<Comparison>> {
+        let header = &self.header;
+        if self.started {
+            return Ok(None);
+        }
+        // A recording that began later has its own rate in its first state.
+        let rate = if header.first_step > 0 { header.rate } else { sim.rate() };
+        if let Some(mismatch) = mismatch(header, sim.simulation_version(), rate, sim.seed()) {
+            return Ok(Some(Comparison::NotComparable(mismatch)));
+        }
+        header.start.changes.iter().try_for_each(|changes| sim.repeat(changes, None))?;
+        let difference = check(sim, header.first_step, header.start.hash, header.start_tape().as_ref())?;
+        self.started = difference.is_none();
+        Ok(difference.map(Comparison::Different))
+    }
+
+    /// The next step's hash, or how it differs.
+    fn advance<I: Input>(
+        &mut self,
+        sim: &mut Simulation<I>,
+        host: &mut dyn FnMut(&mut HostStep<'_, I>) -> Result,
+    ) -> Result<Option<Result<StateHash, Difference>>> {
+        let Some(Played { step, hash, input, changes, tape }) = self.source.next()? else { return Ok(None) };
+        sim.repeat(&changes, Some(input))?;
+        sim.step_with(host);
+        Ok(Some(check(sim, step, hash, tape)?.map_or(Ok(hash), Err)))
+    }
+}

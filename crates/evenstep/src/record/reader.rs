@@ -1,0 +1,154 @@
+use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord};
+use crate::error::Result;
+use crate::state::{ChunkReader, StateHash, Tape, decode};
+use crate::time::Rate;
+use std::collections::VecDeque;
+use std::io::Read;
+
+/// A recording that is being read, once and from its start, in memory that does not grow with its length.
+/// [`Recording::replay`] and [`Recording::diff`] check it, and [`Recording::play_step`] shows it.
+pub struct Recording<R> {
+    pub(crate) header: Header,
+    pub(crate) source: Source<R>,
+    /// Whether a simulation has been put at its start.
+    pub(crate) started: bool,
+}
+
+pub(crate) struct Source<R> {
+    chunks: ChunkReader<R>,
+    /// Chunks of steps that a seek has read ahead.
+    ahead: VecDeque<Vec<u8>>,
+    steps: std::vec::IntoIter<StepRecord>,
+    context: Context,
+    has_fields: bool,
+    /// The number of the last step given.
+    pub step: u64,
+    ended: bool,
+    pub is_cut_short: bool,
+}
+
+/// One step, whole.
+pub(crate) struct Played<'a> {
+    pub step: u64,
+    pub hash: StateHash,
+    pub input: &'a [u8],
+    pub changes: Changes,
+    pub tape: Option<&'a Tape>,
+}
+
+impl<R: Read> Recording<R> {
+    /// Reads the start of a recording.
+    pub fn open(source: R) -> Result<Self> {
+        let mut chunks = FORMAT.open(source)?;
+        let header = chunks
+            .next()?
+            .filter(|chunk| chunk.0 == HEADER)
+            .ok_or_else(|| FORMAT.damaged("it ends within its header"))?;
+        let header: Header = decode(&header.1, "header")?;
+        let (has_fields, step) = (header.start.values.is_some(), header.first_step);
+        let (ahead, steps, context) = Default::default();
+        let source = Source { chunks, ahead, steps, context, has_fields, step, ended: false, is_cut_short: false };
+        Ok(Self { header, source, started: false })
+    }
+
+    /// The seed of the simulation.
+    pub fn seed(&self) -> u64 {
+        self.header.seed
+    }
+
+    /// The rate of its first step.
+    pub fn rate(&self) -> Rate {
+        self.header.rate
+    }
+
+    /// A file that was given to [`Recorder::with_file`](crate::Recorder::with_file).
+    pub fn file(&self, name: &str) -> Option<&[u8]> {
+        self.header.files.get(name).map(|content| &content[..])
+    }
+
+    /// Whether it has each step's fields, and so can name a difference's.
+    pub fn has_fields(&self) -> bool {
+        self.source.has_fields
+    }
+
+    /// Reads on to the end, and gives the number of the last step.
+    pub fn last_step(mut self) -> Result<u64> {
+        while self.source.next()?.is_some() {}
+        Ok(self.source.step)
+    }
+}
+
+impl<R> std::fmt::Debug for Recording<R> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Recording").field("step", &self.source.step).finish_non_exhaustive()
+    }
+}
+
+impl Header {
+    pub(crate) fn start_tape(&self) -> Option<Tape> {
+        Some(Tape { shape: self.start.shape.as_ref()?.to_vec(), values: self.start.values.as_ref()?.to_vec() })
+    }
+}
+
+fn numbered(content: &[u8]) -> Result<(u64, &[u8])> {
+    let (number, rest) = content.split_first_chunk().ok_or_else(|| FORMAT.damaged("a chunk has no step"))?;
+    Ok((u64::from_le_bytes(*number), rest))
+}
+
+impl<R: Read> Source<R> {
+    fn chunk(&mut self) -> Result<Option<(u8, Vec<u8>)>> {
+        if self.ended {
+            return Ok(None);
+        }
+        let chunk = self.chunks.next()?;
+        (self.is_cut_short, self.ended) = (chunk.is_none(), chunk.as_ref().is_none_or(|chunk| chunk.0 == END));
+        Ok(chunk)
+    }
+
+    pub fn next(&mut self) -> Result<Option<Played<'_>>> {
+        let mut record = loop {
+            if let Some(record) = self.steps.next() {
+                break record;
+            }
+            let content =
+                match self.ahead.pop_front().map_or_else(|| self.chunk(), |content| Ok(Some((STEPS, content))))? {
+                    Some((STEPS, content)) => content,
+                    Some(_) => continue,
+                    None => return Ok(None),
+                };
+            let (before, steps) = numbered(&content)?;
+            if before != self.step {
+                return Err(FORMAT.damaged("its steps are out of order"));
+            }
+            (self.steps, self.context) = (decode::<Vec<_>>(steps, "steps")?.into_iter(), Context::default());
+        };
+        self.context.unpack(&mut record);
+        self.step = self.step.saturating_add(1);
+        let (input, tape) = (&self.context.input[..], self.has_fields.then_some(&self.context.tape));
+        Ok(Some(Played {
+            step: self.step,
+            hash: record.hash,
+            input,
+            changes: record.changes.unwrap_or_default(),
+            tape,
+        }))
+    }
+
+    /// Goes to the last keyframe that is at or before `step`, and gives its state, if there is one still to come.
+    pub fn skip_to_keyframe(&mut self, step: u64) -> Result<Option<Vec<u8>>> {
+        let mut found = None;
+        while let Some((kind, content)) = self.chunk()? {
+            let (before, rest) = numbered(&content)?;
+            if kind == KEYFRAME && before <= step {
+                (found, self.step, self.steps) = (Some(rest.to_vec()), before, Default::default());
+                self.ahead.clear();
+            } else if kind == STEPS {
+                self.ahead.push_back(content);
+            }
+            if before > step {
+                break;
+            }
+        }
+        Ok(found)
+    }
+}
