@@ -1,6 +1,6 @@
 //! Keeping rapier's bodies and the scene's nodes in step.
 
-use crate::vehicle;
+use crate::{Physics, vehicle};
 use evenstep::{Authority, Component, Error, Jump, NodeId, Result, Scene, Step, Transform};
 use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,8 @@ pub struct Body {
     angular_velocity: [f64; 3],
     /// What warps have done to its velocities, if it is to be put on its node before the next step.
     jump: Option<[f64; 4]>,
-    frozen: bool,
+    /// The type that it had, while it is held on its node.
+    frozen: Option<RigidBodyType>,
 }
 
 const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -26,7 +27,7 @@ const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 impl Body {
     /// For this body of the physics world.
     pub fn new(handle: RigidBodyHandle) -> Self {
-        Self { handle, velocity: [0.0; 3], angular_velocity: [0.0; 3], jump: Some(UNTURNED), frozen: false }
+        Self { handle, velocity: [0.0; 3], angular_velocity: [0.0; 3], jump: Some(UNTURNED), frozen: None }
     }
 
     /// The body's handle.
@@ -45,7 +46,7 @@ impl Body {
     }
 
     pub(crate) fn is_frozen(&self) -> bool {
-        self.frozen
+        self.frozen.is_some()
     }
 
     fn note_velocities(&mut self, body: &RigidBody) {
@@ -54,23 +55,23 @@ impl Body {
 
     /// Makes the body do as the scene says. Returns whether it jumped.
     fn push(&mut self, body: &mut RigidBody, pose: Pose, leads: bool) -> bool {
-        if !leads && body.is_dynamic() {
+        if !leads && (body.is_dynamic() || body.body_type() == RigidBodyType::KinematicVelocityBased) {
             self.note_velocities(body);
-            self.frozen = true;
+            self.frozen = Some(body.body_type());
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
         }
         let jump = self.jump.take().map(Rotation::from_array);
         if let Some(turn) = jump {
             let stored = [self.velocity, self.angular_velocity].map(Vector::from_array);
             let [linear, angular] =
-                if self.frozen { stored } else { [body.linvel(), body.angvel()] }.map(|velocity| turn * velocity);
+                if self.is_frozen() { stored } else { [body.linvel(), body.angvel()] }.map(|velocity| turn * velocity);
             (self.velocity, self.angular_velocity) = (linear.to_array(), angular.to_array());
             body.set_position(pose, true);
             body.set_linvel(linear, true);
             body.set_angvel(angular, true);
         }
-        if leads && std::mem::take(&mut self.frozen) {
-            body.set_body_type(RigidBodyType::Dynamic, true);
+        if let Some(kind) = self.frozen.take_if(|_| leads) {
+            body.set_body_type(kind, true);
             body.set_position(pose, true);
             body.set_linvel(Vector::from_array(self.velocity), true);
             body.set_angvel(Vector::from_array(self.angular_velocity), true);
@@ -87,6 +88,13 @@ impl Body {
 impl Component for Body {
     const NAME: &'static str = "body";
     const AUTHORITY: Option<Authority> = Some(Authority::Physics);
+
+    /// A despawn or a warp may come before the body's first step.
+    fn on_attach(scene: &mut Scene, node: NodeId) {
+        if let (Some(handle), Some(physics)) = (scene.get(node).map(Self::handle), scene.resource_mut::<Physics>()) {
+            physics.owners.insert(handle, node);
+        }
+    }
 
     fn on_cut(&mut self, _: &Jump) {
         self.jump.get_or_insert(UNTURNED);
@@ -113,10 +121,10 @@ fn push_each(bodies: &mut RigidBodySet, scene: &mut Scene, mut jumped: impl FnMu
         let body = bodies.get(tie.handle).ok_or_else(missing_body)?;
         // Only a dynamic body wants to move its node, so only its refusal is a conflict.
         let owned = scene.is_enabled(node) && scene.authority(node) == Some(Authority::Physics);
-        let leads = if body.is_dynamic() || tie.frozen { scene.may_move(node) } else { owned };
+        let leads = if tie.frozen.unwrap_or(body.body_type()).is_dynamic() { scene.may_move(node) } else { owned };
         // Asking rapier for a body to change has a cost of its own.
         let at_rest = body.is_fixed() && *body.position() == pose_of(&pose);
-        if tie.jump.is_none() && !tie.frozen && (at_rest || leads && !body.is_fixed()) {
+        if tie.jump.is_none() && !tie.is_frozen() && (at_rest || leads && !body.is_fixed()) {
             return Ok(());
         }
         if tie.push(&mut bodies[tie.handle], pose_of(&pose), leads) {
@@ -144,21 +152,33 @@ pub fn pull_bodies<I>(bodies: &RigidBodySet, step: &mut Step<'_, I>) -> Result {
 }
 
 fn pull_each(bodies: &RigidBodySet, scene: &mut Scene) -> Result {
-    scene.for_each::<Body>(|scene, node| {
-        let Some(&(mut tie)) = scene.get::<Body>(node) else { return Ok(()) };
-        let body = bodies.get(tie.handle).ok_or_else(missing_body)?;
-        if body.is_fixed() || scene.authority(node) != Some(Authority::Physics) || !scene.may_move(node) {
-            return Ok(());
+    // Writing a node moves its descendants, so they are written after it.
+    let mut nested = Vec::new();
+    let roots = scene.for_each::<Body>(|scene, node| {
+        match std::iter::successors(scene.parent(node), |&above| scene.parent(above)).count() {
+            0 => return pull(bodies, scene, node),
+            depth => nested.push((depth, node)),
         }
-        tie.note_velocities(body);
-        store(scene, node, tie);
-        let (position, rotation) = (body.translation().to_array(), body.rotation().to_array());
-        // A body at rest is not written, so that the picture can skip it.
-        if scene.world_transform(node).is_none_or(|now| (now.position(), now.rotation()) != (position, rotation)) {
-            scene.set_world_pose(node, position, rotation)?;
-        }
-        scene.set_world_velocity(node, tie.velocity, tie.angular_velocity)
-    })
+        Ok(())
+    });
+    nested.sort_by_key(|&(depth, _)| depth);
+    nested.into_iter().fold(roots, |outcome, (_, node)| outcome.and(pull(bodies, scene, node)))
+}
+
+fn pull(bodies: &RigidBodySet, scene: &mut Scene, node: NodeId) -> Result {
+    let Some(&(mut tie)) = scene.get::<Body>(node) else { return Ok(()) };
+    let body = bodies.get(tie.handle).ok_or_else(missing_body)?;
+    if body.is_fixed() || scene.authority(node) != Some(Authority::Physics) || !scene.may_move(node) {
+        return Ok(());
+    }
+    tie.note_velocities(body);
+    store(scene, node, tie);
+    let (position, rotation) = (body.translation().to_array(), body.rotation().to_array());
+    // A body at rest is not written, so that the picture can skip it.
+    if scene.world_transform(node).is_none_or(|now| (now.position(), now.rotation()) != (position, rotation)) {
+        scene.set_world_pose(node, position, rotation)?;
+    }
+    scene.set_world_velocity(node, tie.velocity, tie.angular_velocity)
 }
 
 /// Lets queries see colliders where they now are, which they otherwise do only after the next step.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// become bytes straight after a step. Snapshots in memory have no such limit.
 pub struct Physics {
     world: PhysicsWorld,
-    owners: Owners,
+    pub(crate) owners: Owners,
     /// The bodies of a saved world whose own bytes are from another version of rapier.
     unread: Option<Vec<SavedBody>>,
 }
@@ -33,7 +33,7 @@ impl Physics {
         &mut self.world
     }
 
-    /// The node that a body had in the last step.
+    /// The node that a body had in the last step, or has been given since.
     pub fn node_of(&self, body: RigidBodyHandle) -> Option<NodeId> {
         self.owners.node(body)
     }
@@ -194,7 +194,12 @@ impl<I> System<I> for PhysicsSystem {
     fn initialize(&self, scene: &mut Scene) -> Result {
         scene.register::<Body>()?;
         scene.register::<Vehicle>()?;
-        scene.register_resource::<Physics>()
+        scene.register_resource::<Physics>()?;
+        let owners = Owners::of(scene);
+        if let Some(physics) = scene.resource_mut::<Physics>() {
+            owners.0.into_iter().for_each(|(body, node)| physics.owners.insert(body, node));
+        }
+        Ok(())
     }
 
     fn run(&self, step: &mut Step<'_, I>) -> Result {

@@ -16,8 +16,18 @@ impl Owners {
     }
 
     pub fn node(&self, body: RigidBodyHandle) -> Option<NodeId> {
-        let place = self.0.binary_search_by_key(&body.into_raw_parts(), |(handle, _)| handle.into_raw_parts());
-        Some(self.0[place.ok()?].1)
+        Some(self.0[self.place(body).ok()?].1)
+    }
+
+    pub fn insert(&mut self, body: RigidBodyHandle, node: NodeId) {
+        match self.place(body) {
+            Ok(place) => self.0[place].1 = node,
+            Err(place) => self.0.insert(place, (body, node)),
+        }
+    }
+
+    fn place(&self, body: RigidBodyHandle) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&body.into_raw_parts(), |(handle, _)| handle.into_raw_parts())
     }
 
     fn query<R>(&self, ball: &Ball<'_>, ask: impl FnOnce(Pose, &shape::Ball, QueryFilter<'_>) -> R) -> R {
