@@ -65,10 +65,10 @@ impl Plan {
             }
         }
         let late = scene.len() > entered.len();
-        for number in if late { 0..self.document.node.len() } else { 0..0 } {
+        let step = nodes.first().map_or(0, |&first| self.enters[first]);
+        for &number in self.waiting.get(&step).into_iter().flatten() {
             let is_new = |name: &str| self.number(name).is_some_and(|other| entered.contains(&other));
-            let waiting = !entered.contains(&number) && self.node(number).references().any(is_new);
-            if let Some(id) = self.id(scene, number).filter(|&id| waiting && scene.contains(id)) {
+            if let Some(id) = self.id(scene, number).filter(|&id| scene.contains(id)) {
                 components::retarget(self, scene, number, id, &is_new).map_err(blame(number))?;
             }
         }

@@ -4,7 +4,7 @@ use crate::Controls;
 use crate::components::given;
 use crate::plan::Plan;
 use crate::schema::{BodyKind, BodyTable, NodeTable, Vector as Numbers, VehicleTable};
-use evenstep::{Component, Error, NodeId, Priority, Result, Scene, Shake, Simulation, Step, Transform};
+use evenstep::{Component, Error, Jump, NodeId, Priority, Result, Scene, Shake, Simulation, Step, Transform};
 use evenstep_rapier::rapier::prelude::*;
 use evenstep_rapier::{Body, Physics, PhysicsSystem, Vehicle, Wheel};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,13 @@ impl Racer {
 
 impl Component for Racer {
     const NAME: &'static str = "racer";
+
+    fn on_warp(&mut self, jump: &Jump) {
+        if jump.is_whole_scene() {
+            let (shift, safe) = (jump.world(), self.safe);
+            self.safe = Transform::at(shift.point(safe.position())).with_rotation(shift.rotation(safe.rotation()));
+        }
+    }
 }
 
 pub(crate) fn start_pad(table: &NodeTable, seed: u64) -> Option<Numbers> {
@@ -95,9 +102,12 @@ fn body(table: &BodyTable, node: &NodeTable, pose: &Transform) -> Result<(RigidB
     within(table.restitution, 0.0, "restitution").and(within(table.drag, 0.0, "drag"))?;
     within(table.velocity.0, -1e9, "velocity").and(within(table.angular_velocity.0, -1e9, "angular_velocity"))?;
     collider = given(given(collider, table.mass, ColliderBuilder::mass), table.friction, ColliderBuilder::friction);
+    let moving = table.velocity != Numbers::default() || table.angular_velocity != Numbers::default();
+    require(!moving || table.kind != BodyKind::Fixed, "a fixed body's velocity", "left out")?;
     let builder = match table.kind {
         BodyKind::Dynamic => RigidBodyBuilder::dynamic(),
         BodyKind::Fixed => RigidBodyBuilder::fixed(),
+        BodyKind::Kinematic if moving => RigidBodyBuilder::kinematic_velocity_based(),
         BodyKind::Kinematic => RigidBodyBuilder::kinematic_position_based(),
     };
     let builder =
@@ -116,6 +126,7 @@ pub(crate) fn attach(plan: &Plan, scene: &mut Scene, number: usize, node: NodeId
         .is_some_and(|parent| plan.node(parent).vehicle.is_some() && plan.enters[parent] == plan.enters[number]);
     require(table.wheel.is_none() || on_vehicle, "wheel", "on a child of a node with a vehicle, which spawns with it")?;
     require(table.vehicle.is_none() || table.body.is_some(), "vehicle", "on a node with a body")?;
+    require(table.body.is_none() || !scene.is_local(node), "body", "on a shared node, not a local or free one")?;
     if let Some(body_table) = &table.body {
         let (body, collider) = body(body_table, table, &pose)?;
         let handle =
@@ -191,6 +202,19 @@ fn drive(
     Ok(())
 }
 
+/// A pose in the world as a local one for `node`.
+fn in_parent(scene: &Scene, node: NodeId, pose: &Transform) -> ([f64; 3], [f64; 4]) {
+    let Some(parent) = scene.parent(node).and_then(|parent| scene.world_transform(parent)) else {
+        return (pose.position(), pose.rotation());
+    };
+    let back = Rotation::from_array(parent.rotation()).inverse();
+    let offset = back * (Vector::from_array(pose.position()) - Vector::from_array(parent.position()));
+    (
+        (offset / Vector::from_array(parent.scale())).to_array(),
+        (back * Rotation::from_array(pose.rotation())).to_array(),
+    )
+}
+
 fn sense(
     plan: &Plan,
     table: &VehicleTable,
@@ -217,7 +241,8 @@ fn sense(
     }
     if table.respawn_below.is_some_and(|floor| position.y < floor) {
         (racer.respawns, racer.respawning, racer.falling) = (racer.respawns.saturating_add(1), true, None);
-        scene.teleport_and_turn(node, racer.safe.position(), racer.safe.rotation())?;
+        let (position, rotation) = in_parent(scene, node, &racer.safe);
+        scene.teleport_and_turn(node, position, rotation)?;
     }
     Ok(())
 }

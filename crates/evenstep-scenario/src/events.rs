@@ -87,6 +87,7 @@ impl Plan {
             move_to => scene.attach(node, MoveTo::new(move_to.position.0, move_to.seconds).ease(move_to.ease));
             rotate_to => scene.attach(node, RotateTo::new(rotate_to.rotation.0, rotate_to.seconds).ease(rotate_to.ease));
             orbit => match scene.get::<FirstPerson>(node) {
+                Some(_) if orbit.dolly != 0.0 => Err(Error::invalid("dolly", "left out for a first_person rig")),
                 Some(_) => scene.update(node, |view: FirstPerson| view.turn(orbit.yaw, orbit.pitch)),
                 None => scene.update(node, |rig: Orbit| rig.turn(orbit.yaw, orbit.pitch).dolly(orbit.dolly)),
             };

@@ -18,6 +18,8 @@ pub(crate) struct Plan {
     pub entrances: BTreeMap<u64, Vec<usize>>,
     /// The step at which each node enters.
     pub enters: Vec<u64>,
+    /// The nodes that refer to one that enters after them, by the step at which that enters.
+    pub waiting: BTreeMap<u64, BTreeSet<usize>>,
     /// The events of each step, in file order.
     pub events: BTreeMap<u64, Vec<usize>>,
     pub trajectories: HashMap<String, Trajectory>,
@@ -27,6 +29,9 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn parse(text: Text) -> Result<Self, FileError> {
+        if text.content.trim().is_empty() {
+            return Err(text.error(None, "it is empty. A scenario needs a [[node]] table with a name."));
+        }
         let most = Scenario::MAX_NODES;
         let too_many = || text.error(None, format!("it has over {most} nodes, which is the limit."));
         // Counted first, so that a file past the limit is refused without being parsed.
@@ -43,10 +48,11 @@ impl Plan {
         if document.node.len() > most {
             return Err(too_many());
         }
-        let (numbers, entrances, enters, events, trajectories, ranks) = Default::default();
-        let mut plan = Self { text, document, numbers, entrances, enters, events, trajectories, ranks };
+        let (numbers, entrances, waiting, enters, events, trajectories, ranks) = Default::default();
+        let mut plan = Self { text, document, numbers, entrances, waiting, enters, events, trajectories, ranks };
         plan.check_names()?;
         plan.order_nodes()?;
+        plan.order_references()?;
         plan.order_events()?;
         plan.rank_shots();
         Ok(plan)
@@ -141,6 +147,23 @@ impl Plan {
             }
         }
         self.enters = enters.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    fn order_references(&mut self) -> Result<(), FileError> {
+        for (number, table) in self.document.node.iter().enumerate() {
+            let node = table.get_ref();
+            if node.targets().any(|target| target == node.name) {
+                let cause = format!("{} is its own target. Name another node, or a point.", excerpt(&node.name));
+                return Err(self.error_in(table.span(), "target", cause));
+            }
+            for name in node.references() {
+                let step = self.enters[self.known(table, name)?];
+                if step > self.enters[number] {
+                    self.waiting.entry(step).or_default().insert(number);
+                }
+            }
+        }
         Ok(())
     }
 

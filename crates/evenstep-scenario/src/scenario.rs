@@ -230,6 +230,11 @@ impl Scenario {
             .map(|number| (self.plan.node(number).name.as_str(), self.plan.id(scene, number)))
     }
 
+    /// Whether the node of that name is local or free, and so no part of the state that runs are compared by.
+    pub fn is_local(&self, name: &str) -> bool {
+        self.plan.number(name).map(|number| self.plan.node(number)).is_some_and(|node| node.local || node.free)
+    }
+
     /// The id of the node of that name, once it has entered, or an error if the scenario has no such node.
     pub fn node(&self, scene: &Scene, name: &str) -> Result<Option<NodeId>, FileError> {
         Ok(self

@@ -1,5 +1,5 @@
 use super::Text;
-use super::table::{Header, Line, MOST_MEBIBYTES, MOST_TITLE_LINES, Separator, lines, number};
+use super::table::{Header, Line, MOST_MEBIBYTES, MOST_TITLE_LINES, Separator, heading, lines, number};
 use crate::FileError;
 use crate::error::{excerpt, listed};
 use std::collections::BTreeSet;
@@ -9,12 +9,16 @@ use std::time::Duration;
 const DURATION_COLUMNS: &[&str] = &["msbetweenpresents", "frametime"];
 
 /// Reads frame times: one duration in milliseconds a line, or a PresentMon capture of any version. A capture of
-/// several processes needs `process`, which is a name or a process id.
+/// several processes needs `process`, which is a name, a process id, or for one window of a process, its swap chain's
+/// address.
 pub fn read_frame_times(path: impl AsRef<Path>, process: Option<&str>) -> Result<Vec<Duration>, FileError> {
     parse_frame_times(&Text::read(path.as_ref(), MOST_MEBIBYTES)?, process)
 }
 
 pub(crate) fn parse_frame_times(text: &Text, process: Option<&str>) -> Result<Vec<Duration>, FileError> {
+    let no_times =
+        || text.error(None, "it has no frame times. Give one duration in milliseconds a line, or a PresentMon CSV.");
+    lines(text).next().ok_or_else(no_times)?;
     let header = Header::find(text, DURATION_COLUMNS)
         .filter(|header| header.cells.len() > 1 && header.separator != Separator::Spaces);
     let has_processes = header.as_ref().is_some_and(|header| header.column(&["application"]).is_some());
@@ -22,12 +26,16 @@ pub(crate) fn parse_frame_times(text: &Text, process: Option<&str>) -> Result<Ve
         return Err(text.error(None, "it has no Application column, so --process does not apply. Leave that out."));
     }
     let times = header.map_or_else(|| plain(text), |header| capture(text, &header, process))?;
-    if times.is_empty() {
-        return Err(
-            text.error(None, "it has no frame times. Give one duration in milliseconds a line, or a PresentMon CSV.")
-        );
+    if times.is_empty() { Err(no_times()) } else { Ok(times) }
+}
+
+/// Refuses a heading that is a unit other than milliseconds, or that ends in one in brackets or after an underscore.
+fn check_unit(text: &Text, line: usize, cell: &str) -> Result<(), FileError> {
+    const OTHERS: [&str; 10] = ["s", "sec", "seconds", "us", "µs", "microseconds", "ns", "nanoseconds", "fps", "hz"];
+    if OTHERS.contains(&heading(cell.rsplit(['(', '[', '_']).next().unwrap_or(cell)).as_str()) {
+        return Err(text.error(line, format!("the heading is {}. Frame times must be in milliseconds.", excerpt(cell))));
     }
-    Ok(times)
+    Ok(())
 }
 
 fn duration(text: &Text, line: usize, cell: Option<&String>) -> Result<Duration, FileError> {
@@ -41,6 +49,7 @@ fn duration(text: &Text, line: usize, cell: Option<&String>) -> Result<Duration,
 
 fn plain(text: &Text) -> Result<Vec<Duration>, FileError> {
     let titles = lines(text).take(MOST_TITLE_LINES).take_while(Line::is_title).count();
+    lines(text).take(titles).last().into_iter().try_for_each(|line| check_unit(text, line.number, line.content))?;
     let rows = lines(text).skip(titles);
     // A comma is taken as a decimal one, unless the file shows that it is not.
     let has_points = rows.clone().any(|line| line.content.contains('.'));
@@ -66,15 +75,16 @@ fn plain(text: &Text) -> Result<Vec<Duration>, FileError> {
 }
 
 fn capture(text: &Text, header: &Header, process: Option<&str>) -> Result<Vec<Duration>, FileError> {
-    let [time, application, id] =
-        [DURATION_COLUMNS, &["application"], &["processid"]].map(|names| header.column(names));
+    let [time, application, id, chain] =
+        [DURATION_COLUMNS, &["application"], &["processid"], &["swapchainaddress"]].map(|names| header.column(names));
+    time.into_iter().try_for_each(|time| check_unit(text, header.line, &header.cells[time]))?;
     let (mut names, mut times) = (BTreeSet::new(), Vec::new());
     for row in header.rows(text) {
         let (line, cells) = row?;
         let cell = |column: Option<usize>| cells.get(column?);
         names.extend(cell(application).filter(|name| !names.contains(*name)).cloned());
         let wanted = process.is_none_or(|process| {
-            [application, id].into_iter().filter_map(cell).any(|cell| cell.eq_ignore_ascii_case(process))
+            [application, id, chain].into_iter().filter_map(cell).any(|cell| cell.eq_ignore_ascii_case(process))
         });
         // PresentMon has no time for the first frame of a swap chain.
         if wanted && !cell(time).is_some_and(|cell| cell.eq_ignore_ascii_case("NA")) {

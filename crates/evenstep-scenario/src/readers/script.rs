@@ -23,6 +23,8 @@ pub struct Controls {
 impl Input for Controls {}
 
 const CHANNELS: [&str; 3] = ["throttle", "steer", "pitch"];
+/// Any other column is refused, since it may be a channel that is misspelt.
+const NOTES: [&str; 6] = ["note", "notes", "comment", "comments", "remark", "remarks"];
 
 /// Input for each step, from a CSV with a `step` column and a column for each channel. A row holds from its step until
 /// the next row's, and a channel with no column is 0. As a [`Game`], it gives each step its input.
@@ -52,10 +54,14 @@ impl InputScript {
         for (place, (name, cell)) in
             headings.iter().zip(&header.cells).enumerate().filter(|(_, (_, cell))| !cell.is_empty())
         {
-            if name != "step" && !CHANNELS.contains(&name.as_str()) {
+            if name != "step" && !CHANNELS.iter().chain(&NOTES).any(|known| known == name) {
                 return Err(text.error(
                     header.line,
-                    format!("{} is not an input channel. Those are: {}.", excerpt(cell), CHANNELS.join(", ")),
+                    format!(
+                        "{} is not an input channel. Those are: {}. A column named notes is left out.",
+                        excerpt(cell),
+                        CHANNELS.join(", ")
+                    ),
                 ));
             }
             if headings[..place].contains(name) {

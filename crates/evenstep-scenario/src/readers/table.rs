@@ -22,17 +22,27 @@ pub(super) enum Separator {
     Spaces,
 }
 
+/// What a spreadsheet writes for a formula that failed.
+fn is_spreadsheet_error(text: &str) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"].iter().any(|error| text.starts_with(error))
+}
+
+fn starts_comment(text: &str) -> bool {
+    text.starts_with('#') && !is_spreadsheet_error(text)
+}
+
 /// Leaves out blank lines, empty spreadsheet rows and comments.
 pub(super) fn lines(text: &Text) -> impl Iterator<Item = Line<'_>> + Clone {
     text.content.lines().zip(1..).filter_map(|(line, number)| {
         let mut quoted = false;
-        let comment = line.find(|letter| {
-            quoted ^= letter == '"';
-            letter == '#' && !quoted
+        let comment = line.match_indices(['"', '#']).find(|&(place, mark)| {
+            quoted ^= mark == "\"";
+            // A name may have one in it, as C#.exe does.
+            !quoted && !line[..place].ends_with(char::is_alphabetic) && starts_comment(&line[place..])
         });
-        let content = &line[..comment.unwrap_or(line.len())];
+        let content = &line[..comment.map_or(line.len(), |(place, _)| place)];
         let bare = content.trim_matches(|letter: char| letter.is_whitespace() || ",;|\"".contains(letter));
-        (!bare.is_empty() && !bare.starts_with("//") && !bare.starts_with('#')).then_some(Line { number, content })
+        (!bare.is_empty() && !bare.starts_with("//") && !starts_comment(bare)).then_some(Line { number, content })
     })
 }
 
@@ -78,7 +88,7 @@ impl Line<'_> {
         let first = self.cells(self.separator()).into_iter().find(|cell| !cell.is_empty()).unwrap_or_default();
         let starts_as_number = first.starts_with(|letter: char| letter.is_ascii_digit() || "+-.−".contains(letter));
         let words = self.content.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 2).count();
-        parse(&first).is_none() && !starts_as_number || words > 1
+        !is_spreadsheet_error(&first) && (parse(&first).is_none() && !starts_as_number || words > 1)
     }
 }
 

@@ -1,5 +1,5 @@
 use super::Text;
-use super::table::{Header, Line, MOST_MEBIBYTES, MOST_TITLE_LINES, lines, number};
+use super::table::{Header, Line, MOST_MEBIBYTES, MOST_TITLE_LINES, Separator, lines, number};
 use crate::FileError;
 use evenstep::{Trajectory, Transform};
 use std::path::Path;
@@ -22,12 +22,35 @@ fn split_time(cell: &str, seconds: f64) -> (f64, f64) {
     exact.unwrap_or((seconds, 0.0))
 }
 
+/// The format's own header is a comment, and some programs write one with `qw` first.
+fn commented_header(text: &Text) -> Option<Header> {
+    let first_row = lines(text).find(|line| !line.is_title())?.number;
+    text.content.lines().zip(1..first_row).find_map(|(line, number)| {
+        let line = Line { number, content: line.trim_start().strip_prefix('#')? };
+        let separator = if line.content.contains([',', ';']) { line.separator() } else { Separator::Spaces };
+        let header = Header { line: number, separator, cells: line.cells(separator) };
+        (header.cells.len() == 8 && COLUMNS[4..].iter().all(|names| header.column(names).is_some())).then_some(header)
+    })
+}
+
+/// Where each column is, and how many a row has. One that the header does not name is in its usual place.
+fn layout(text: &Text) -> Result<([usize; 8], usize), FileError> {
+    let usual = std::array::from_fn(|place| place);
+    let Some(header) = Header::find(text, &["qw"]).or_else(|| commented_header(text)) else { return Ok((usual, 8)) };
+    let places = usual.map(|place| header.column(COLUMNS[place]).unwrap_or(place));
+    if COLUMNS.iter().all(|names| header.column(names).is_some()) {
+        Ok((places, header.cells.len()))
+    } else if (1..8).any(|column| places[..column].contains(&places[column])) {
+        Err(text.error(header.line, "the header's columns are not clear. Name them: timestamp tx ty tz qx qy qz qw."))
+    } else {
+        Ok((places, 8))
+    }
+}
+
 pub(crate) fn parse_trajectory(text: &Text) -> Result<Trajectory, FileError> {
-    let header = Header::find(text, &["qw"]);
-    let named =
-        header.as_ref().and_then(|header| COLUMNS.iter().map(|names| header.column(names)).collect::<Option<Vec<_>>>());
-    let width = header.filter(|_| named.is_some()).map_or(8, |header| header.cells.len());
-    let places = named.unwrap_or_else(|| (0..8).collect());
+    /// The year 5138 as a Unix time in seconds, and 1973 as one in milliseconds.
+    const LATEST: f64 = 1e11;
+    let (places, width) = layout(text)?;
     let titles = lines(text).take(MOST_TITLE_LINES).take_while(Line::is_title).count();
     let (mut samples, mut start) = (Vec::<(f64, Transform)>::new(), None);
     for line in lines(text).skip(titles) {
@@ -42,6 +65,9 @@ pub(crate) fn parse_trajectory(text: &Text) -> Result<Trajectory, FileError> {
             *value = number(text, line.number, names[0], cells.get(place))?;
         }
         let [stamp, x, y, z, qx, qy, qz, qw] = values;
+        if stamp.abs() > LATEST {
+            return Err(text.error(line.number, "the timestamp is too large to be in seconds. Convert it to seconds."));
+        }
         let (whole, part) = split_time(&cells[places[0]], stamp);
         let start = *start.get_or_insert((whole, part));
         let time = (whole - start.0) + (part - start.1);

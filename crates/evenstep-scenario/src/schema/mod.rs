@@ -179,8 +179,8 @@ pub(crate) enum BodyKind {
 }
 
 impl NodeTable {
-    /// The names that its rigs refer to.
-    pub fn references(&self) -> impl Iterator<Item = &str> {
+    /// The names of its rigs' targets.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
         let targets = [
             self.orbit.as_ref().and_then(|rig| rig.target.as_ref()),
             self.follow.as_ref().and_then(|rig| rig.target.as_ref()),
@@ -188,15 +188,16 @@ impl NodeTable {
             self.rail.as_ref().and_then(|rig| rig.target.as_ref()),
             self.framing.as_ref().and_then(|rig| rig.target.as_ref()),
         ];
+        targets.into_iter().flatten().filter_map(TargetKey::name)
+    }
+
+    /// The names that its tables refer to.
+    pub fn references(&self) -> impl Iterator<Item = &str> {
         let members = self.group.iter().flat_map(|group| &group.members).map(|member| &member.node);
         let pairs =
             self.director.iter().flat_map(|director| &director.pairs).flat_map(|pair| pair.from.iter().chain(&pair.to));
         let course = self.vehicle.iter().flat_map(|vehicle| vehicle.checkpoints.iter().chain(&vehicle.shakes));
-        targets
-            .into_iter()
-            .flatten()
-            .filter_map(TargetKey::name)
-            .chain(members.chain(pairs).chain(course).map(String::as_str))
+        self.targets().chain(members.chain(pairs).chain(course).map(String::as_str))
     }
 }
 
