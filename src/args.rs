@@ -55,7 +55,7 @@ pub struct Timing {
     /// One duration in milliseconds a line, or a PresentMon capture
     #[arg(long, value_name = "FILE", conflicts_with = "fps")]
     pub frame_times: Option<PathBuf>,
-    /// Which process of the capture to take
+    /// Which process of the capture to take: its name, its id, or the address of one of its swap chains
     #[arg(long, value_name = "NAME", requires = "frame_times")]
     pub process: Option<String>,
     /// Snap frame times to whole refresh periods, of this rate or of an estimated one

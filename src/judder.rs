@@ -35,6 +35,8 @@ pub struct Measurement<'a> {
     steps: Vec<(f64, [f64; 3], bool)>,
     /// When the last two steps ended.
     ends: [f64; 2],
+    /// A teleport between steps is in no step yet, so its frames are left out until the one that has it.
+    cut_since_step: bool,
     pub series: Series,
 }
 
@@ -58,7 +60,7 @@ impl<'a> Measurement<'a> {
     ) -> Result<Self> {
         let player = Player::new(scenario, timing, seconds)?;
         let (meters, steps, ends, series) = Default::default();
-        let mut measurement = Self { scenario, node, camera, meters, steps, ends, series };
+        let mut measurement = Self { scenario, node, camera, meters, steps, ends, cut_since_step: false, series };
         measurement.ids(&player.sim)?;
         player.play(&mut measurement)?;
         Ok(measurement)
@@ -87,7 +89,7 @@ impl Audience for Measurement<'_> {
         let Some((ids, position)) = self.ids(sim)?.and_then(|ids| Some((ids, locate(ids, pose)?))) else {
             return Ok(());
         };
-        let mut jumped = false;
+        let mut jumped = std::mem::take(&mut self.cut_since_step);
         for id in std::iter::once(ids.0).chain(ids.1) {
             jumped |= sim.detach(id).is_some_and(|Jumped(jumped)| jumped);
             sim.attach(id, Jumped::default())?;
@@ -100,24 +102,22 @@ impl Audience for Measurement<'_> {
         let (ids, time) = (self.ids(sim)?, moment.time.as_secs_f64());
         let shown = self.ends[0] + (self.ends[1] - self.ends[0]) * sim.clock().alpha().get();
         let mut point = Point { time, frame_time: moment.elapsed.as_secs_f64(), ..Point::default() };
-        let mut cut_between_steps = false;
+        let jumped = |id| sim.get(id).is_some_and(|Jumped(jumped)| *jumped);
+        self.cut_since_step |= ids.is_some_and(|(node, camera)| jumped(node) || camera.is_some_and(jumped));
         for (way, meter) in self.meters.iter_mut().enumerate() {
             sim.set_interpolation(way == 0);
             let frame = sim.draw();
             check(&frame)?;
             point.cut |= ids
                 .is_some_and(|(node, camera)| frame.is_cut(node) || camera.is_some_and(|camera| frame.is_cut(camera)));
-            cut_between_steps |= point.cut && self.steps.is_empty();
+            self.cut_since_step |= point.cut && self.steps.is_empty();
             self.steps
                 .iter()
                 .try_for_each(|&(time, position, jumped)| meter.step(time, position, jumped || point.cut))?;
             let drawn =
                 ids.and_then(|ids| locate(ids, |id| frame.pose(id).map(|pose| (pose.position(), pose.rotation()))));
             point.positions[way] = drawn;
-            // A teleport between steps is in no step yet, so its frames wait for the one that has it.
-            let waiting =
-                cut_between_steps || ids.is_some_and(|(node, _)| sim.get(node).is_some_and(|Jumped(jumped)| *jumped));
-            if let Some(drawn) = drawn.filter(|_| !waiting) {
+            if let Some(drawn) = drawn.filter(|_| !self.cut_since_step) {
                 point.speeds[way] = meter.frame(time, shown, drawn)?.map(|[drawn, _]| drawn);
             }
         }

@@ -89,21 +89,34 @@ impl Output {
         Self::open(path).map_err(|cause| Failure::Output { path: path.to_owned(), cause })
     }
 
+    /// For a name that the user did not choose, in a shared folder: a link there is replaced and not followed.
+    pub fn create_unfollowed(path: &Path) -> Result<Self> {
+        let opened = Self::beside(path, path.to_owned());
+        opened.map_err(|cause| Failure::Output { path: path.to_owned(), cause })
+    }
+
     fn open(path: &Path) -> io::Result<Self> {
         let existing = path.metadata().ok();
-        let (file, pending) = if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            (File::options().write(true).open(path)?, None)
-        } else {
-            let place = resolved(path)?;
-            let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-            let (file, temporary) = tempfile::Builder::new()
-                .prefix(".evenstep")
-                .make_in(place.parent().unwrap_or(&place), create)?
-                .into_parts();
-            existing.into_iter().try_for_each(|existing| file.set_permissions(existing.permissions()))?;
-            (file, Some((temporary, place)))
-        };
-        Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(1 << 16, file), pending })
+        let names_folder = path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+        if names_folder || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Self::new(path, File::options().write(true).open(path)?, None));
+        }
+        let output = Self::beside(path, resolved(path)?)?;
+        existing.into_iter().try_for_each(|existing| output.file.get_ref().set_permissions(existing.permissions()))?;
+        Ok(output)
+    }
+
+    fn beside(path: &Path, place: PathBuf) -> io::Result<Self> {
+        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".evenstep")
+            .make_in(place.parent().unwrap_or(&place), create)?
+            .into_parts();
+        Ok(Self::new(path, file, Some((temporary, place))))
+    }
+
+    fn new(path: &Path, file: File, pending: Option<(TempPath, PathBuf)>) -> Self {
+        Self { path: path.to_owned(), file: BufWriter::with_capacity(1 << 16, file), pending }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result {

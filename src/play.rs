@@ -28,6 +28,10 @@ fn check_limit(count: u64, most: u64, what: &str, lower: &str) -> Result {
 /// A nudge that could not happen is refused, since it would seem to show that nothing differs.
 impl Nudge {
     pub fn check_node(&self, scenario: &Scenario, sim: &Sim) -> Result {
+        if scenario.is_local(&self.node) {
+            let cause = format!("{:?} is local, so no comparison sees it. Give --nudge a shared node.", self.node);
+            return Err(Failure::Arguments(cause));
+        }
         Ok(scenario.node(sim, &self.node).map(drop)?)
     }
 

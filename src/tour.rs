@@ -28,7 +28,7 @@ pub fn tour() -> Result<Outcome> {
     say(format_args!("\n{verdict}\n  Runs: {}.\n  Hash: {}", verdict.runs.join("; "), verdict.hash));
 
     let path = std::env::temp_dir().join("evenstep-lap.html");
-    let written = Output::create(&path).and_then(|mut output| {
+    let written = Output::create_unfollowed(&path).and_then(|mut output| {
         output.write(report::page("lap", &measurement)?.as_bytes())?;
         Output::commit_all([output])
     });
