@@ -94,8 +94,8 @@ impl Plan {
         let mut node = Node::new(table.name.as_str()).transform(transform).blend(table.blend.unwrap_or_default());
         node = components::given(node, parent, Node::under);
         node = components::given(node, table.authority, Node::authority);
-        let switches: [(bool, fn(Node) -> Node); 5] = [
-            (table.enabled == Some(false), Node::disabled),
+        let switches = [
+            (table.enabled == Some(false), Node::disabled as fn(Node) -> Node),
             (table.interpolate == Some(false), Node::untracked),
             (table.launched, Node::launched),
             (table.local, Node::local),

@@ -37,8 +37,9 @@ pub(super) fn lines(text: &Text) -> impl Iterator<Item = Line<'_>> + Clone {
         let mut quoted = false;
         let comment = line.match_indices(['"', '#']).find(|&(place, mark)| {
             quoted ^= mark == "\"";
-            // A name may have one in it, as C#.exe does.
-            !quoted && !line[..place].ends_with(char::is_alphabetic) && starts_comment(&line[place..])
+            // As in C#.exe, with more cells after it.
+            let in_name = || line[..place].ends_with(char::is_alphabetic) && line[place..].contains([',', ';', '\t']);
+            !quoted && starts_comment(&line[place..]) && !in_name()
         });
         let content = &line[..comment.map_or(line.len(), |(place, _)| place)];
         let bare = content.trim_matches(|letter: char| letter.is_whitespace() || ",;|\"".contains(letter));

@@ -20,6 +20,7 @@ fn saved(clean: &str) -> Vec<Vec<u8>> {
         clean.to_owned(),
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         format!("Recorded on the test track\n\n# by hand\n{}", clean.replace('\n', " # checked\n\n")),
+        clean.replace('\n', "# checked\n"),
         clean.to_uppercase(),
         cells("\t"),
         cells(", "),
