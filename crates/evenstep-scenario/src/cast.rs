@@ -65,10 +65,10 @@ impl Plan {
             }
         }
         let late = scene.len() > entered.len();
-        for number in if late { 0..self.document.node.len() } else { 0..0 } {
+        let step = nodes.first().map_or(0, |&first| self.enters[first]);
+        for &number in self.waiting.get(&step).into_iter().flatten() {
             let is_new = |name: &str| self.number(name).is_some_and(|other| entered.contains(&other));
-            let waiting = !entered.contains(&number) && self.node(number).references().any(is_new);
-            if let Some(id) = self.id(scene, number).filter(|&id| waiting && scene.contains(id)) {
+            if let Some(id) = self.id(scene, number).filter(|&id| scene.contains(id)) {
                 components::retarget(self, scene, number, id, &is_new).map_err(blame(number))?;
             }
         }
@@ -94,8 +94,8 @@ impl Plan {
         let mut node = Node::new(table.name.as_str()).transform(transform).blend(table.blend.unwrap_or_default());
         node = components::given(node, parent, Node::under);
         node = components::given(node, table.authority, Node::authority);
-        let switches: [(bool, fn(Node) -> Node); 5] = [
-            (table.enabled == Some(false), Node::disabled),
+        let switches = [
+            (table.enabled == Some(false), Node::disabled as fn(Node) -> Node),
             (table.interpolate == Some(false), Node::untracked),
             (table.launched, Node::launched),
             (table.local, Node::local),
