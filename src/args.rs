@@ -17,7 +17,7 @@ pub struct Arguments {
     pub command: Option<Command>,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 fine or identical, 1 the runs differ, 2 bad arguments or a bad file.";
+const EXIT_STATUS: &str = "Exit status: 0 fine or identical, 1 the runs differ, 2 bad arguments or a bad file, 3 the runs are not comparable.";
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -27,6 +27,10 @@ pub enum Command {
     Verify(Verify),
     /// Measure how smoothly a node is drawn
     Judder(Judder),
+    /// Run a recording again, and check every step against it
+    Replay(Replay),
+    /// Name the first step, node and field in which two recordings differ
+    Diff(Diff),
 }
 
 #[derive(Debug, Args)]
@@ -78,6 +82,15 @@ pub struct Run {
     /// Write each node's drawn pose in each frame, as CSV
     #[arg(long, value_name = "FILE")]
     pub frames: Option<PathBuf>,
+    /// Write a recording, as the run goes
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Record only each step's input and hash, so a difference is found but its node and field are not named
+    #[arg(long, requires = "record")]
+    pub light: bool,
+    /// Steps between the recording's keyframes, or 0 for none [default: 250, or none with --light]
+    #[arg(long, value_name = "N", requires = "record")]
+    pub keyframe_every: Option<u64>,
     /// Change that node's x by the least possible amount in that step
     #[arg(long, value_name = "STEP:NODE", value_parser = nudge)]
     pub nudge: Option<Nudge>,
@@ -107,6 +120,28 @@ pub struct Judder {
     /// Write a page with charts, or for a name that ends in .svg, the close-up chart alone
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Replay {
+    pub recording: PathBuf,
+    /// Start at this step, from the keyframe before it
+    #[arg(long, value_name = "STEP", value_parser = clap::value_parser!(u64).range(1..))]
+    pub from: Option<u64>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Diff {
+    #[arg(value_name = "RECORDING")]
+    pub first: PathBuf,
+    #[arg(value_name = "RECORDING")]
+    pub second: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Clone, Debug)]

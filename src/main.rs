@@ -5,6 +5,7 @@ mod failure;
 mod judder;
 mod output;
 mod play;
+mod recordings;
 mod report;
 mod run;
 mod tables;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 enum Outcome {
     Fine = 0,
     Differ = 1,
+    NotComparable = 3,
 }
 
 const BAD_INPUT: u8 = 2;
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Verify(arguments)) => verify::verify(&arguments),
         Some(Command::Judder(arguments)) => judder::judder(&arguments),
+        Some(Command::Replay(arguments)) => recordings::replay(&arguments),
+        Some(Command::Diff(arguments)) => recordings::diff(&arguments),
     };
     ExitCode::from(outcome.map_or_else(
         |failure| {

@@ -44,8 +44,28 @@ impl Progress {
         }
     }
 
+    /// A reader that moves the bar by the bytes that it has read.
+    pub fn of_reading<R: io::Read>(&self, source: R) -> impl io::Read + use<R> {
+        Counted { source, progress: self.clone(), bytes: 0 }
+    }
+
     pub fn warn(&self, text: impl Display) {
         self.0.suspend(|| warn(text));
+    }
+}
+
+struct Counted<R> {
+    source: R,
+    progress: Progress,
+    bytes: u64,
+}
+
+impl<R: io::Read> io::Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.source.read(buffer)?;
+        self.bytes += read as u64;
+        self.progress.reach(self.bytes - self.bytes % 16);
+        Ok(read)
     }
 }
 

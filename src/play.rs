@@ -150,6 +150,7 @@ impl<'a> Player<'a> {
             (previous_start, start) = (Some(start), time);
             progress.reach(frame);
         }
+        self.sim.finish_recording()?;
         Ok(Totals { steps: self.sim.steps(), ..totals })
     }
 }

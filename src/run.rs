@@ -1,5 +1,5 @@
 use crate::Outcome;
-use crate::args::{Nudge, Run};
+use crate::args::Run;
 use crate::failure::{Failure, Result};
 use crate::output::{Output, check_distinct, say};
 use crate::play::{Audience, Moment, Player, Sim, Totals};
@@ -9,7 +9,6 @@ use evenstep_scenario::Scenario;
 
 struct Writer<'a> {
     scenario: &'a Scenario,
-    nudge: Option<&'a Nudge>,
     hash: StateHash,
     trace: Option<Table>,
     frames: Option<Table>,
@@ -22,11 +21,6 @@ struct Writer<'a> {
 impl Audience for Writer<'_> {
     fn after_step(&mut self, sim: &mut Sim) -> Result {
         let step = sim.steps();
-        if let Some(Nudge { node: name, .. }) = self.nudge.filter(|nudge| nudge.step == step) {
-            let absent = || Failure::Arguments(format!("there is no node {name:?} to nudge in step {step}."));
-            let node = self.scenario.node(sim, name)?.filter(|&node| sim.contains(node)).ok_or_else(absent)?;
-            sim.nudge(node)?;
-        }
         self.hash = self.hash.then(sim.hash()?);
         let Some(trace) = &mut self.trace else { return Ok(()) };
         for (name, (_, id)) in self.names.iter().zip(self.scenario.nodes(sim)) {
@@ -61,15 +55,14 @@ impl Audience for Writer<'_> {
 }
 
 pub fn run(arguments: &Run) -> Result<Outcome> {
-    let Run { setup, timing, trace, frames, nudge } = arguments;
+    let Run { setup, timing, trace, frames, record, light, keyframe_every, nudge } = arguments;
     let scenario = setup.open()?;
-    let player = Player::new(&scenario, timing, setup.seconds)?;
+    let mut player = Player::new(&scenario, timing, setup.seconds)?;
     nudge.iter().try_for_each(|nudge| nudge.check_node(&scenario, &player.sim))?;
     let inputs = setup.input.iter().chain(&timing.frame_times).map(AsRef::as_ref);
-    check_distinct(scenario.files().chain(inputs), trace.iter().chain(frames))?;
+    check_distinct(scenario.files().chain(inputs), trace.iter().chain(frames).chain(record))?;
     let mut writer = Writer {
         scenario: &scenario,
-        nudge: nudge.as_ref(),
         hash: StateHash::default(),
         trace: trace.as_ref().map(|path| Table::create(path, TRACE_HEADER)).transpose()?,
         frames: frames.as_ref().map(|path| Table::create(path, FRAMES_HEADER)).transpose()?,
@@ -77,6 +70,12 @@ pub fn run(arguments: &Run) -> Result<Outcome> {
         ids: Vec::new(),
         poses: Vec::new(),
     };
+    nudge.iter().for_each(|nudge| player.sim.nudge_in(nudge.step, &nudge.node));
+    if let Some(path) = record {
+        let file = std::fs::File::create(path).map_err(|cause| Failure::Output { path: path.clone(), cause })?;
+        let recorder = if *light { scenario.recorder(file).light().keyframe_every(0) } else { scenario.recorder(file) };
+        player.sim.record(keyframe_every.iter().fold(recorder, |recorder, &steps| recorder.keyframe_every(steps)))?;
+    }
     let Totals { steps, frames, dropped, conflicts } = player.play(&mut writer)?;
     nudge.iter().try_for_each(|nudge| nudge.check_within(steps))?;
     Output::commit_all(writer.trace.into_iter().chain(writer.frames).map(|table| table.output))?;

@@ -36,7 +36,7 @@ impl Chart<'_> {
         let times = padded(extent(self.buckets.iter().map(|bucket| Some([bucket.time; 2]))), 0.01, 0.01);
         let spans = self.buckets.iter().flat_map(|bucket| [0, 1].map(|way| (self.value)(bucket, way)));
         // Frame times are shown from zero, or a nanosecond of rounding would fill the chart.
-        let values = padded(extent(spans.chain([(!self.both_ways).then_some([0.0; 2])])), 0.05, 0.3);
+        let values = padded(extent(spans.chain([(!self.both_ways).then_some([0.0; 2])])), 0.05, 0.6);
         let mut chart = ChartBuilder::on(area)
             .caption(self.title, ("sans-serif", 20).into_font().color(&INK))
             .margin(12)

@@ -128,6 +128,7 @@ fn shifted(pose: &Pose, shift: &Shift) -> Pose {
 
 impl Resource for Physics {
     const NAME: &'static str = "physics";
+    const VERSION: &'static str = rapier3d_f64::VERSION;
 
     fn on_warp(&mut self, shift: &Shift) {
         let (world, turned) = (&mut self.world, |vector: Vector| Vector::from_array(shift.axis(vector.to_array())));

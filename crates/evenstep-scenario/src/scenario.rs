@@ -2,7 +2,8 @@ use crate::cast::Cast;
 use crate::plan::Plan;
 use crate::readers::{DATA_MEBIBYTES, Text, parse_trajectory};
 use crate::{Controls, FileError, InputScript, driving};
-use evenstep::{Channel, Error, NodeId, Priority, Rate, Scene, Simulation};
+use evenstep::{Channel, Error, NodeId, Priority, Rate, Recorder, Recording, Scene, Simulation};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +13,13 @@ macro_rules! embedded {
 }
 const BUILT_IN_FILES: &[(&str, &str)] =
     embedded!("lap.toml", "lap.csv", "third-person.toml", "platformer.toml", "cinematic.toml");
+
+/// What a recording calls the scenario itself.
+const MAIN_FILE: &str = "scenario.toml";
+
+fn named_key(name: &str) -> String {
+    format!("files/{name}")
+}
 
 fn built_in_file(name: &str) -> Option<Text> {
     let (name, content) = BUILT_IN_FILES.iter().find(|file| file.0 == name)?;
@@ -29,6 +37,8 @@ pub struct Scenario {
     /// The controls' times and numbers, in order.
     controls: Vec<(Duration, usize)>,
     files: Vec<PathBuf>,
+    /// The files that it names, by those names.
+    named: Vec<(String, Arc<str>)>,
 }
 
 impl Scenario {
@@ -71,6 +81,29 @@ impl Scenario {
         Self::load_beside(Text::decode(name, text.as_bytes())?, folder.as_ref())
     }
 
+    /// The scenario that a recording holds, with the recording's seed.
+    pub fn of_recording(recording: &Recording<impl Read>) -> Result<Self, FileError> {
+        let read = |name: &str, key: &str| {
+            let absent = || {
+                FileError::new(
+                    name,
+                    None,
+                    "the recording does not hold this file. Replay it in the program that made it.",
+                )
+            };
+            Text::decode(name, recording.file(key).ok_or_else(absent)?)
+        };
+        Ok(Self::load(read(MAIN_FILE, MAIN_FILE)?, |name| read(name, &named_key(name)))?.with_seed(recording.seed()))
+    }
+
+    /// A recorder that keeps this scenario and the files that it names, so that the recording replays by itself.
+    pub fn recorder(&self, out: impl Write + Send + Sync + 'static) -> Recorder {
+        let recorder = Recorder::new(out).with_file(MAIN_FILE, self.plan.text.content.as_bytes());
+        self.named
+            .iter()
+            .fold(recorder, |recorder, (name, content)| recorder.with_file(named_key(name), content.as_bytes()))
+    }
+
     fn load_beside(text: Text, folder: &Path) -> Result<Self, FileError> {
         let mut files = Vec::new();
         let scenario = Self::load(text, |name| {
@@ -80,7 +113,9 @@ impl Scenario {
     }
 
     fn load(text: Text, mut read: impl FnMut(&str) -> Result<Text, FileError>) -> Result<Self, FileError> {
-        let mut plan = Plan::parse(text)?;
+        let (mut plan, mut named) = (Plan::parse(text)?, Vec::new());
+        let mut read =
+            |name: &str| read(name).inspect(|text| named.push((name.to_owned(), text.content.as_str().into())));
         for table in &plan.document.node {
             if let Some(file) = table
                 .get_ref()
@@ -116,8 +151,16 @@ impl Scenario {
         let mut controls: Vec<_> = document.control.iter().map(|control| time(control.get_ref().at)).zip(0..).collect();
         controls.sort();
         let (seed, rate) = (document.seed.unwrap_or(0), rate.unwrap_or_default());
-        let scenario =
-            Self { plan: Arc::new(plan), seed, rate, duration: time(seconds), script, controls, files: Vec::new() };
+        let scenario = Self {
+            plan: Arc::new(plan),
+            seed,
+            rate,
+            duration: time(seconds),
+            script,
+            controls,
+            files: Vec::new(),
+            named,
+        };
         scenario.rehearse().map(|()| scenario)
     }
 

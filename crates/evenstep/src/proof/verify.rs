@@ -2,7 +2,7 @@ use crate::error::{Error, Result};
 use crate::present::Frame;
 use crate::simulation::Simulation;
 use crate::state::{Difference, StateHash, StateWriter, Tape};
-use crate::step::{HostStep, Input, Priority, Random};
+use crate::step::{HostStep, Input, Random};
 use std::time::Duration;
 
 /// The part of a game that lives outside its [`Simulation`], as [`Verify`] drives it. `()` is a game with none.
@@ -201,14 +201,7 @@ impl Verify {
                 "the step to nudge in",
                 "one of the steps that are run",
             )?;
-            runs[1].sim.on_step(Priority::SNAPSHOT.offset(i32::MAX), move |step| {
-                let missing = || Error::State(format!("there is no node {name:?} to nudge in step {at}."));
-                if step.number() == at {
-                    step.find(&name).ok_or_else(missing).and_then(|node| step.nudge(node))
-                } else {
-                    Ok(())
-                }
-            });
+            runs[1].sim.nudge_in(at, name);
         }
         Ok(self.compare(&mut runs, names)?)
     }

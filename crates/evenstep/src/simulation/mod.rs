@@ -206,6 +206,20 @@ impl<I: Input> Simulation<I> {
         self.scheduler.on_step(priority, run)
     }
 
+    /// Has the node of this name [nudged](Scene::nudge) at the end of this step. A recording does not note it, so it
+    /// stands in for a desync.
+    pub fn nudge_in(&mut self, step: u64, node: impl Into<String>) {
+        let (at, name) = (step, node.into());
+        self.on_step(Priority::SNAPSHOT.offset(i32::MAX), move |step| {
+            let missing = || Error::State(format!("there is no node {name:?} to nudge in step {at}."));
+            if step.number() == at {
+                step.find(&name).ok_or_else(missing).and_then(|node| step.nudge(node))
+            } else {
+                Ok(())
+            }
+        });
+    }
+
     /// Removes a system and disposes of it, which is final.
     pub fn remove_system(&mut self, system: SystemId) -> Result {
         // Disposal may change state, which a recording must notice.
