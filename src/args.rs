@@ -35,7 +35,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Setup {
-    /// A TOML file, or a built-in one: lap, third-person, platformer, cinematic
+    /// A TOML file, or a built-in one: lap, third-person, platformer, cinematic, crowd
     pub scenario: PathBuf,
     /// How long to run [default: the scenario's seconds, or all of the frame times]
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]

@@ -11,7 +11,7 @@ const RUNS: u32 = 6;
 fn run(number: u32) -> Outcome<StateHash> {
     let scenario = match number {
         0 => Scenario::from_text("every-rig.toml", include_str!("every-rig.toml"), "")?,
-        _ => Scenario::open(Scenario::built_in_names().nth(number as usize - 1).unwrap_or("lap"))?,
+        _ => Scenario::open(["lap", "third-person", "platformer", "cinematic"][(number as usize - 1) % 4])?,
     };
     let ((mut sim, mut script), mut hash) = (scenario.build()?, StateHash::default());
     if number == RUNS - 1 {

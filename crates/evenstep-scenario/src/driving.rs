@@ -221,7 +221,7 @@ fn sense(
     scene: &mut Scene,
     node: NodeId,
     racer: &mut Racer,
-    _: (Controls, f64),
+    (controls, _): (Controls, f64),
 ) -> Result {
     /// The speed of a fall, in metres a second, that gives full trauma.
     const HARDEST: f64 = 8.0;
@@ -239,7 +239,7 @@ fn sense(
     {
         scene.update(shaken, |shake: Shake| shake.add_trauma((speed / HARDEST).max(0.0)))?;
     }
-    if table.respawn_below.is_some_and(|floor| position.y < floor) {
+    if controls.respawn.was_pressed() || table.respawn_below.is_some_and(|floor| position.y < floor) {
         (racer.respawns, racer.respawning, racer.falling) = (racer.respawns.saturating_add(1), true, None);
         let (position, rotation) = in_parent(scene, node, &racer.safe);
         scene.teleport_and_turn(node, position, rotation)?;

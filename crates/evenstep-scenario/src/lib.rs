@@ -13,6 +13,7 @@
 
 mod cast;
 mod components;
+mod crowd;
 mod driving;
 mod error;
 mod events;

@@ -22,6 +22,9 @@ fn named_key(name: &str) -> String {
 }
 
 fn built_in_file(name: &str) -> Option<Text> {
+    if name == "crowd.toml" {
+        return Text::decode(name, crate::crowd::text().as_bytes()).ok();
+    }
     let (name, content) = BUILT_IN_FILES.iter().find(|file| file.0 == name)?;
     Text::decode(name, content.as_bytes()).ok()
 }
@@ -53,7 +56,7 @@ impl Scenario {
 
     /// The names of the built-in scenarios.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN_FILES.iter().filter_map(|file| file.0.strip_suffix(".toml"))
+        BUILT_IN_FILES.iter().filter_map(|file| file.0.strip_suffix(".toml")).chain(["crowd"])
     }
 
     /// The built-in scenario of that name, or else the file at that path.

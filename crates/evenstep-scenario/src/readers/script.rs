@@ -2,7 +2,7 @@ use super::Text;
 use super::table::{Header, MOST_MEBIBYTES, heading, number};
 use crate::FileError;
 use crate::error::excerpt;
-use evenstep::{Game, Input, Simulation};
+use evenstep::{Button, Game, Input, Simulation};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::Arc;
@@ -18,9 +18,15 @@ pub struct Controls {
     pub steer: f64,
     /// In the air: nose up, or down if negative.
     pub pitch: f64,
+    /// Puts a vehicle back at its last checkpoint. A script does not press it.
+    pub respawn: Button,
 }
 
-impl Input for Controls {}
+impl Input for Controls {
+    fn clear_events(&mut self) {
+        self.respawn.clear_events();
+    }
+}
 
 const CHANNELS: [&str; 3] = ["throttle", "steer", "pitch"];
 /// Any other column is refused, since it may be a channel that is misspelt.
@@ -96,7 +102,10 @@ impl InputScript {
                     return Err(text.error(line, format!("{name} is {value:?}. It must be from -1 to 1.")));
                 }
             }
-            rows.push((step as u64, Controls { throttle: values[0], steer: values[1], pitch: values[2] }));
+            rows.push((
+                step as u64,
+                Controls { throttle: values[0], steer: values[1], pitch: values[2], ..Controls::default() },
+            ));
         }
         if rows.is_empty() {
             return Err(text.error(None, "it has a header and no rows. Give at least one."));
