@@ -67,6 +67,9 @@ pub fn replay(Replay { recording: path, from, json }: &Replay) -> Result<Outcome
             from.map(|from| recording.seek(&mut sim, from - 1, |_| Ok(()))).transpose().map_err(about(path))?;
         stopped.flatten().map_or_else(|| recording.replay(&mut sim), Ok).map_err(about(path))?
     };
+    if let (Some(from), Comparison::Identical { steps: 0, .. }) = (from, &comparison) {
+        return Err(about(path)(format!("the recording ends at step {}, so there is no step {from}.", from - 1)));
+    }
     Ok(conclude(&comparison, *json))
 }
 

@@ -1,6 +1,7 @@
 //! The program, as a user runs it.
 
 mod judder;
+mod recordings;
 mod refusals;
 mod run;
 mod verify;

@@ -130,6 +130,10 @@ impl Resource for Physics {
     const NAME: &'static str = "physics";
     const VERSION: &'static str = rapier3d_f64::VERSION;
 
+    fn on_insert(&mut self, scene: &Scene) {
+        Owners::of(scene).0.into_iter().for_each(|(body, node)| self.owners.insert(body, node));
+    }
+
     fn on_warp(&mut self, shift: &Shift) {
         let (world, turned) = (&mut self.world, |vector: Vector| Vector::from_array(shift.axis(vector.to_array())));
         world.gravity = turned(world.gravity);
@@ -150,6 +154,10 @@ impl Resource for Physics {
     fn on_load(&mut self, current: &Self) {
         let Some(bodies) = self.unread.take() else { return };
         self.world = current.clone().world;
+        let kept: std::collections::BTreeSet<_> = bodies.iter().map(|saved| saved.handle).collect();
+        for (handle, _) in current.world.bodies.iter().filter(|(handle, _)| !kept.contains(&handle.into_raw_parts())) {
+            self.world.remove_body(handle);
+        }
         for saved in bodies {
             if let Some(body) =
                 self.world.bodies.get_mut(RigidBodyHandle::from_raw_parts(saved.handle.0, saved.handle.1))
@@ -195,12 +203,7 @@ impl<I> System<I> for PhysicsSystem {
     fn initialize(&self, scene: &mut Scene) -> Result {
         scene.register::<Body>()?;
         scene.register::<Vehicle>()?;
-        scene.register_resource::<Physics>()?;
-        let owners = Owners::of(scene);
-        if let Some(physics) = scene.resource_mut::<Physics>() {
-            owners.0.into_iter().for_each(|(body, node)| physics.owners.insert(body, node));
-        }
-        Ok(())
+        scene.register_resource::<Physics>()
     }
 
     fn run(&self, step: &mut Step<'_, I>) -> Result {

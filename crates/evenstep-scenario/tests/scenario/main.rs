@@ -3,6 +3,7 @@
 mod cameras;
 mod events;
 mod lap;
+mod netcode;
 mod nodes;
 mod readers;
 mod refusals;

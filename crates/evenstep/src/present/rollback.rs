@@ -5,23 +5,44 @@ use super::channels::Channels;
 use super::motion_vectors::LastFrame;
 use super::pairs::{ENDS, End, Pairs, locate};
 use crate::scene::{NodeId, Offset, Scene};
+use glam::DVec3;
 use std::collections::VecDeque;
 
-/// The recent cuts and warps, each with its step. One between steps has the number of the step before it.
+/// A cut or a warp of a shared node.
+#[derive(Clone, Copy, Debug)]
+struct Jumped {
+    moment: u64,
+    node: NodeId,
+    /// Local positions.
+    from: DVec3,
+    to: DVec3,
+}
+
+/// The recent cuts and warps.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jumps {
-    pub step: u64,
-    recent: VecDeque<(u64, NodeId)>,
+    /// Twice the number of the step that is running, or one more than that after it.
+    moment: u64,
+    recent: VecDeque<Jumped>,
 }
 
 impl Jumps {
     const MOST: usize = 1024;
 
-    pub fn note(&mut self, node: NodeId) {
+    pub fn note(&mut self, node: NodeId, from: DVec3, to: DVec3) {
         self.recent.reserve_exact(Self::MOST - self.recent.len());
         self.recent.drain(..(self.recent.len() + 1).saturating_sub(Self::MOST));
-        self.recent.push_back((self.step, node));
+        self.recent.push_back(Jumped { moment: self.moment, node, from, to });
     }
+}
+
+fn moment_after(step: u64) -> u64 {
+    step.saturating_mul(2).saturating_add(1)
+}
+
+/// How far a node has jumped in all, if it has.
+fn travel<'a>(jumps: impl Iterator<Item = &'a Jumped>, node: NodeId) -> Option<DVec3> {
+    jumps.filter(|jump| jump.node == node).map(|jump| jump.to - jump.from).reduce(|sum, more| sum + more)
 }
 
 /// What was on the screen when a rollback began. It is kept for its memory afterwards.
@@ -33,8 +54,8 @@ pub(crate) struct Shown {
     /// The cuts that no frame had shown yet.
     cuts: Vec<NodeId>,
     /// The jumps that had happened since the snapshot, and whether each was surely after it.
-    jumps: Vec<(NodeId, bool)>,
-    /// The step of the earliest snapshot that has been gone back to.
+    jumps: Vec<(Jumped, bool)>,
+    /// The moment of the earliest snapshot that has been gone back to.
     since: u64,
     mispredicted: Vec<NodeId>,
 }
@@ -49,11 +70,22 @@ impl Default for Shown {
 impl PoseBuffer {
     /// Call it before a step, with the number of those that have run.
     pub(crate) fn note_jumps_so_far(&mut self, scene: &Scene, steps: u64) {
-        self.jumps.step = steps;
+        self.note_steps(steps);
         if scene.journal.has_jumps() {
             _ = self.catch_up(scene);
         }
-        self.jumps.step = steps + 1;
+        self.jumps.moment = moment_after(steps).saturating_add(1);
+    }
+
+    /// Call it after a step's capture, with the number of those that have run.
+    pub(crate) fn note_steps(&mut self, steps: u64) {
+        self.jumps.moment = moment_after(steps);
+    }
+
+    /// Call it after a restore, which leaves the jumps so far in a run that no rollback returns to.
+    pub(crate) fn forget_jumps(&mut self, steps: u64) {
+        self.jumps.recent.clear();
+        self.note_steps(steps);
     }
 
     /// Call it in step with the scene, before that is restored.
@@ -68,22 +100,36 @@ impl PoseBuffer {
 
     /// Call it when the scene has been restored to `step`.
     pub(crate) fn go_back(&mut self, shown: &mut Shown, step: u64) {
-        // Jumps since an earlier snapshot of this same rollback were never shown.
-        let was_shown = |at: u64| at >= step && at < shown.since;
-        shown
-            .jumps
-            .extend(self.jumps.recent.iter().filter(|jump| was_shown(jump.0)).map(|&(at, node)| (node, at > step)));
-        self.jumps.recent.retain(|jump| jump.0 < step);
-        (self.jumps.step, shown.since) = (step, shown.since.min(step));
+        let (moment, pairs) = (moment_after(step), &self.pairs);
+        self.jumps.recent.retain_mut(|jump| {
+            // A jump between the same two steps as the snapshot came before it if the node is at its far end.
+            let order = jump.moment.cmp(&moment).then_with(|| {
+                let at = pairs.slot(jump.node).map_or(jump.from, |slot| pairs.get(slot, End::Current).position);
+                at.distance(jump.to).total_cmp(&at.distance(jump.from))
+            });
+            if order.is_lt() {
+                jump.moment = jump.moment.min(moment - 1);
+            } else if jump.moment < shown.since {
+                // Those since an earlier snapshot of this same rollback were never shown.
+                shown.jumps.push((*jump, order.is_gt()));
+            }
+            order.is_lt()
+        });
+        (self.jumps.moment, shown.since) = (moment, shown.since.min(moment));
     }
 
-    /// The nodes that jumped in only one of the two runs, for which a fade would be a streak.
+    /// The nodes for which a fade would be a streak: those that jumped in only one of the two runs, or whose jumps
+    /// differ by over half their length.
     pub(crate) fn mispredicted<'a>(&self, shown: &'a mut Shown) -> &'a [NodeId] {
-        let now = self.jumps.recent.iter().filter(|jump| jump.0 >= shown.since).map(|jump| jump.1);
-        let new = now.clone().filter(|node| !shown.jumps.iter().any(|jump| jump.0 == *node));
-        let undone = shown.jumps.iter().filter(|&&(node, sure)| sure && !now.clone().any(|other| other == node));
+        let now = self.jumps.recent.iter().filter(|jump| jump.moment >= shown.since);
+        let before = shown.jumps.iter().map(|jump| &jump.0);
+        let differs = |&node: &NodeId| match (travel(before.clone(), node), travel(now.clone(), node)) {
+            (Some(a), Some(b)) => a.distance(b) > 0.5 * a.length().max(b.length()),
+            _ => true,
+        };
+        let sure = shown.jumps.iter().filter(|jump| jump.1).map(|jump| &jump.0);
         shown.mispredicted.clear();
-        shown.mispredicted.extend(new.chain(undone.map(|jump| jump.0)));
+        shown.mispredicted.extend(now.clone().chain(sure).map(|jump| jump.node).filter(differs));
         &shown.mispredicted
     }
 

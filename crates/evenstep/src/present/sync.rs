@@ -150,12 +150,13 @@ impl PoseBuffer {
             Event::Despawned { slot } => self.remove(slot),
             Event::Restyled { slot, style } => self.restyle(slot, style, &tree.transform(slot)),
             Event::Landed { slot, pose, cut } => {
+                let from = self.pairs.get(slot, End::Current).position;
                 self.seed(slot, &journal.poses[pose as usize]);
                 self.pairs.heads[locate(slot).0].fresh &= !locate(slot).1;
                 self.pairs.layers.get_mut(slot).into_iter().for_each(|layers| layers.cut());
                 if let Some(node) = self.pairs.id(slot).filter(|_| cut) {
                     self.changes.cut_roots.push(node);
-                    self.note_jump(scene, node);
+                    self.note_jump(scene, node, from);
                 }
             }
             Event::Matched { slot, other } => {
@@ -170,8 +171,9 @@ impl PoseBuffer {
                 let (world, parent) = (&journal.shifts[shift as usize], self.pairs.parent(slot));
                 let local =
                     ENDS.map(|end| if parent == NONE { *world } else { world.under(&self.pairs.world(parent, end)) });
+                let from = self.pairs.get(slot, End::Current).position;
                 self.remap(scene, slot, &local[1], |pairs, end| local[end as usize].map(&pairs.get(slot, end)));
-                self.pairs.id(slot).into_iter().for_each(|node| self.note_jump(scene, node));
+                self.pairs.id(slot).into_iter().for_each(|node| self.note_jump(scene, node, from));
                 if let Some(last_frame) = &mut self.last_frame {
                     tree.subtree(slot).for_each(|slot| last_frame.warp(slot, world));
                 }
@@ -206,9 +208,9 @@ impl PoseBuffer {
         self.touch(slot);
     }
 
-    fn note_jump(&mut self, scene: &Scene, node: NodeId) {
+    fn note_jump(&mut self, scene: &Scene, node: NodeId, from: glam::DVec3) {
         if !scene.data.tree.is_local(node.slot) {
-            self.jumps.note(node);
+            self.jumps.note(node, from, self.pairs.get(node.slot, End::Current).position);
         }
     }
 

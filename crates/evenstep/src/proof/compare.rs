@@ -129,13 +129,14 @@ impl<R: Read> Recording<R> {
                 (Some(a), Some(b)) => (a, b),
                 (a, b) => break a.is_some() != b.is_some(),
             };
-            // After a desync, copies of the whole state differ because of it.
-            let given =
-                |step: &Played<'_>| (step.changes.commands.clone(), step.changes.rate, step.changes.looks.clone());
-            if a.input != b.input
-                || given(&a) != given(&b)
-                || (first.is_none() && a.changes.state != b.changes.state && a.hash != b.hash)
-            {
+            let (ours, theirs) = (&a.changes, &b.changes);
+            let changed_otherwise = if ours.state.is_some() || theirs.state.is_some() {
+                // A copy of the whole state takes the place of commands, and after a desync it differs because of that.
+                first.is_none() && ours != theirs && a.hash != b.hash
+            } else {
+                ours != theirs
+            };
+            if a.input != b.input || ours.looks != theirs.looks || changed_otherwise {
                 return Ok(Comparison::NotComparable(Mismatch::Input(a.step)));
             }
             if first.is_none() && a.hash != b.hash {
@@ -184,6 +185,12 @@ impl<R: Read> Recording<R> {
     ) -> Result<Option<Comparison>> {
         if let Some(end) = self.start(sim)? {
             return Ok(Some(end));
+        }
+        if step < self.source.step {
+            let reached = self.source.step;
+            return Err(Error::State(format!(
+                "the recording is at step {reached}, so it cannot seek back to step {step}. Open it again, or seek further on."
+            )));
         }
         if self.header.has_keyframes
             && let Some(state) = self.source.skip_to_keyframe(step)?

@@ -2,7 +2,7 @@ use crate::scene::{Command, NodeId};
 use crate::state::{Format, StateHash, Tape};
 use crate::time::Rate;
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_bytes::ByteBuf;
 use std::collections::BTreeMap;
 
@@ -56,6 +56,37 @@ pub(crate) struct StepRecord {
     /// Exclusive-or'd with those of the step before, so that what has not changed is zeros.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<ByteBuf>,
+}
+
+/// The steps of a chunk. Their count has a limit, since one byte can stand for a whole record.
+pub(super) struct Steps(pub Vec<StepRecord>);
+
+impl Steps {
+    const MOST: usize = 4096;
+}
+
+impl<'de> Deserialize<'de> for Steps {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Steps {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "at most {} steps", Self::MOST)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut steps: A) -> Result<Self, A::Error> {
+        while let Some(step) = steps.next_element()? {
+            if self.0.len() == Self::MOST {
+                return Err(de::Error::invalid_length(Self::MOST + 1, &self));
+            }
+            self.0.push(step);
+        }
+        Ok(self)
+    }
 }
 
 /// What the next step of a chunk is written against.

@@ -1,4 +1,4 @@
-use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord};
+use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord, Steps};
 use crate::error::Result;
 use crate::state::{ChunkReader, StateHash, Tape, decode};
 use crate::time::Rate;
@@ -120,7 +120,7 @@ impl<R: Read> Source<R> {
             if before != self.step {
                 return Err(FORMAT.damaged("its steps are out of order"));
             }
-            (self.steps, self.context) = (decode::<Vec<_>>(steps, "steps")?.into_iter(), Context::default());
+            (self.steps, self.context) = (decode::<Steps>(steps, "steps")?.0.into_iter(), Context::default());
         };
         self.context.unpack(&mut record);
         self.step = self.step.saturating_add(1);
@@ -137,6 +137,11 @@ impl<R: Read> Source<R> {
     /// Goes to the last keyframe that is at or before `step`, and gives its state, if there is one still to come.
     pub fn skip_to_keyframe(&mut self, step: u64) -> Result<Option<Vec<u8>>> {
         let mut found = None;
+        let is_beyond = |content: &Vec<u8>| numbered(content).is_ok_and(|(before, _)| before >= step);
+        // Many short seeks must not pile up chunks.
+        if self.ahead.back().is_some_and(is_beyond) {
+            return Ok(None);
+        }
         while let Some((kind, content)) = self.chunk()? {
             let (before, rest) = numbered(&content)?;
             if kind == KEYFRAME && before <= step {

@@ -13,6 +13,9 @@ pub trait Resource: State {
     /// reported as not comparable, and not as desyncs.
     const VERSION: &'static str = "";
 
+    /// Called as it is inserted, to take note of what the scene has already. A restore does not call it.
+    fn on_insert(&mut self, _scene: &Scene) {}
+
     /// Called when the whole scene is warped.
     fn on_warp(&mut self, _shift: &Shift) {}
 
@@ -111,8 +114,9 @@ impl Scene {
     }
 
     /// Adds a resource, in place of any of the same type.
-    pub fn insert_resource<T: Resource>(&mut self, resource: T) -> Result {
+    pub fn insert_resource<T: Resource>(&mut self, mut resource: T) -> Result {
         self.register_resource::<T>()?;
+        resource.on_insert(self);
         self.put_back(Box::new(resource));
         Ok(())
     }

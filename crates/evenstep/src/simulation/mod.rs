@@ -139,6 +139,7 @@ impl<I: Input> Simulation<I> {
         if SnapshotSystem::new().capture(stepped, &mut self.poses).is_err() {
             self.poses = PoseBuffer::new(&mut self.scene);
         }
+        self.poses.note_steps(self.scheduler.steps());
         self.record_step_end();
         self.input.clear_events();
         self.finish_rollback_if_caught_up();
@@ -260,10 +261,10 @@ impl<I: Input> Simulation<I> {
 
     /// Changes the rate from the next step on. The picture neither jumps nor runs backwards.
     pub fn set_rate(&mut self, rate: Rate) {
-        self.scheduler.set_rate(rate);
-        if let Some(Ok(session)) = &mut self.recording {
+        if let (true, Some(Ok(session))) = (rate != self.rate(), &mut self.recording) {
             session.changes.rate = Some(rate);
         }
+        self.scheduler.set_rate(rate);
     }
 
     /// The clock.

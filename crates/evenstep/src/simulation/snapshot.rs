@@ -93,7 +93,9 @@ impl<I: Input> Simulation<I> {
     /// the picture only, and resets no rig, spring or body. Local nodes stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
         self.finish_rollback();
-        self.go_to(snapshot)
+        self.go_to(snapshot)?;
+        self.poses.forget_jumps(snapshot.steps());
+        Ok(())
     }
 
     /// Goes back to a snapshot so that the steps since then can be run again, with corrected input. Run them with
@@ -150,6 +152,10 @@ impl<I: Input> Simulation<I> {
 
     pub(crate) fn decode_snapshot(&self, content: &[u8]) -> Result<Snapshot> {
         let saved: Saved = decode(content, "state")?;
+        // No run comes near this, and counting on from it cannot overflow.
+        if saved.simulation.steps > u64::MAX / 4 {
+            return Err(FORMAT.damaged("its count of steps is impossible"));
+        }
         Ok(Snapshot { data: self.scene.data.load(saved.scene)?, progress: saved.simulation })
     }
 

@@ -1,0 +1,162 @@
+use crate::*;
+
+fn plain(sim: Sim) -> Vec<u8> {
+    record(sim, 60, full, idle)
+}
+
+fn nudged() -> Sim {
+    let mut sim = game();
+    sim.nudge_in(30, "kart");
+    sim
+}
+
+#[test]
+fn runs_that_were_given_different_things_are_not_comparable_and_say_why() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Engine;
+    impl Resource for Engine {
+        const NAME: &'static str = "engine";
+        const VERSION: &'static str = "2";
+    }
+    let mut newer = game();
+    newer.register_resource::<Engine>().unwrap();
+    let at_7 =
+        |change: fn(&mut Sim)| record(game(), 60, full, |sim, step| (step == 7).then(|| change(sim)).unwrap_or(()));
+    for (other, cause) in [
+        (plain(game_with(64, 1)), Mismatch::Seed([0, 1])),
+        (plain(game_with(32, 0)), Mismatch::Rate([hz(64), hz(32)])),
+        (plain(newer), Mismatch::SimulationVersion(["evenstep 1".into(), "evenstep 1, engine 2".into()])),
+        (record(game(), 60, |recorder| recorder.with_file("level", "2"), idle), Mismatch::Scenario("level".into())),
+        (at_7(|sim| *sim.input_mut() = 1.0), Mismatch::Input(7)),
+        (at_7(|sim| sim.teleport(kart(sim), [0.0; 3]).unwrap()), Mismatch::Input(7)),
+        (at_7(|sim| sim.set_rate(hz(32))), Mismatch::Input(7)),
+        (at_7(|sim| _ = sim.spawn(Node::unnamed())), Mismatch::Input(7)),
+    ] {
+        assert_eq!(diff(&plain(game()), &other), Comparison::NotComparable(cause));
+    }
+    let replayed = open(&plain(game())).replay(&mut game_with(64, 1)).unwrap();
+    assert_eq!(replayed, Comparison::NotComparable(Mismatch::Seed([0, 1])));
+}
+
+#[test]
+fn what_changes_no_shared_state_leaves_runs_comparable() {
+    let jump = |sim: &mut Sim, step: u64| sim.teleport(kart(sim), [0.0, step as f64, 0.0]).unwrap();
+    let with_camera = record(game(), 9, full, |sim, step| {
+        jump(sim, step);
+        let camera = sim.spawn(Node::unnamed().local()).unwrap();
+        sim.despawn(camera).unwrap();
+    });
+    assert_eq!(same_steps(diff(&record(game(), 9, full, jump), &with_camera)), 9);
+    assert_eq!(same_steps(diff(&plain(game()), &record(game(), 60, full, |sim, _| sim.set_rate(hz(64))))), 60);
+}
+
+#[test]
+fn everything_that_is_done_between_steps_replays() {
+    let build = || {
+        let mut sim = game();
+        sim.spawn(Node::new("eyes").with(FirstPerson::new())).unwrap();
+        sim
+    };
+    let bytes = record(build(), 60, full, |sim, step| {
+        let (kart, eyes) = (kart(sim), sim.find("eyes").unwrap());
+        *sim.input_mut() = (step / 7) as f64;
+        sim.look(eyes, 0.01, 0.002).unwrap();
+        match step {
+            3 => sim.teleport(kart, [0.0, 9.0, 0.0]).unwrap(),
+            6 => sim.warp_all(Transform::at([5.0, 0.0, 0.0])).unwrap(),
+            9 => sim.set_rate(hz(30)),
+            12 => sim.reparent(eyes, Some(kart)).unwrap(),
+            15 => sim.correct(kart, [1.0; 3], [0.0, 0.0, 0.0, 1.0]).unwrap(),
+            21 => _ = sim.spawn(Node::new("shell").with(Motion::linear([1.0; 3]))).unwrap(),
+            24 => sim.get_mut::<Fuel>(kart).unwrap().litres = 5.0,
+            27 => sim.set_enabled(kart, false).unwrap(),
+            30 => sim.despawn_lingering(sim.find("shell").unwrap()).unwrap(),
+            _ => _ = sim.draw(),
+        }
+    });
+    assert_eq!(same_steps(open(&bytes).replay(&mut build()).unwrap()), 60);
+    let mut other = build();
+    other.nudge_in(14, "kart");
+    assert_eq!(difference(open(&bytes).replay(&mut other).unwrap()).step, 14);
+}
+
+#[test]
+fn a_recording_that_began_late_replays_from_there() {
+    let mut sim = game();
+    sim.set_rate(hz(30));
+    run(&mut sim, 17);
+    assert_eq!(same_steps(open(&plain(sim)).replay(&mut game()).unwrap()), 60);
+}
+
+#[test]
+fn a_difference_in_a_users_component_is_named_with_both_values() {
+    let mut leaky = game();
+    leaky.on_step(Priority::FORCES, |step| {
+        let (kart, lost) = (kart(step), f64::from(step.number() == 55));
+        step.update(kart, |fuel: Fuel| Fuel { litres: fuel.litres - lost })
+    });
+    let said = diff(&plain(game()), &plain(leaky)).to_string();
+    assert_eq!(said, "The runs differ, first at step 55, node \"kart\", field fuel.litres: 1000.0 against 999.0.");
+}
+
+#[test]
+fn a_light_recording_finds_the_step_and_says_what_it_cannot_name() {
+    let found = difference(diff(&plain(game()), &record(nudged(), 60, Recorder::light, idle)));
+    assert!(found.to_string().contains("cannot be named"));
+    assert_eq!((found.step, found.node, found.field), (30, None, None));
+}
+
+#[test]
+fn a_seek_lands_on_its_step_from_the_keyframe_before_it() {
+    let bytes = plain(game());
+    for (stops, stepped) in [(&[0][..], 0), (&[19], 19), (&[20], 0), (&[47], 7), (&[60], 0), (&[1, 2, 3, 45], 8)] {
+        let (mut recording, mut sim, mut count) = (open(&bytes), game(), 0);
+        for &stop in stops {
+            assert_eq!(recording.seek(&mut sim, stop, |_| Ok(count += 1)), Ok(None));
+            assert_eq!((sim.steps(), sim.transform(kart(&sim)).unwrap().position()[0]), (stop, stop as f64));
+        }
+        assert!(count <= stepped || stops.len() > 1 && count < 45, "{count} steps for {stops:?}");
+        let rest = 60 - sim.steps();
+        assert_eq!(same_steps(recording.replay(&mut sim).unwrap()), rest);
+    }
+}
+
+#[test]
+fn a_seek_backwards_or_past_the_end_is_refused() {
+    let (bytes, mut sim) = (plain(game()), game());
+    let mut recording = open(&bytes);
+    let mut seek = |step| recording.seek(&mut sim, step, |_| Ok(())).map_err(|error| error.to_string());
+    assert_eq!(seek(30), Ok(None));
+    assert!(seek(29).unwrap_err().contains("back"));
+    assert!(seek(61).unwrap_err().contains("ends at step 60"));
+}
+
+#[test]
+fn a_writer_that_fails_is_reported_once_and_again_at_the_end() {
+    assert!(game().record(Recorder::new(Disk::new(5))).is_err());
+    let (mut sim, disk) = (game(), Disk::new(plain(game()).len() - 100));
+    sim.record(full(Recorder::new(disk.clone()))).unwrap();
+    run(&mut sim, 200);
+    assert_eq!(sim.draw().errors().len(), 1);
+    assert!(sim.finish_recording().unwrap_err().to_string().contains("could not be written"));
+    assert!(open(&disk.bytes()).replay(&mut game()).unwrap().to_string().contains("cut off"));
+}
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/netcode/fixtures");
+
+#[test]
+fn recordings_of_format_1_open_and_diff() {
+    let [a, b] = ["plain", "nudged"].map(|name| std::fs::read(format!("{FIXTURES}/{name}-1.recording")).unwrap());
+    assert_eq!(same_steps(diff(&a, &a)), 60);
+    let said = difference(diff(&a, &b)).to_string();
+    assert_eq!(said, format!("step 30, node \"kart\", field position.x: 30.0 against {:?}", 30f64.next_up()));
+}
+
+#[test]
+#[ignore = "writes fixtures: give them the number of a new format, and keep the old ones"]
+fn make_fixtures() {
+    for (name, sim) in [("plain", game()), ("nudged", nudged())] {
+        let mut file = std::fs::File::create_new(format!("{FIXTURES}/{name}-1.recording")).unwrap();
+        std::io::Write::write_all(&mut file, &plain(sim)).unwrap();
+    }
+}
