@@ -194,6 +194,9 @@ pub(crate) fn refresh_queries(world: &mut PhysicsWorld, colliders: impl IntoIter
 /// Steps a rapier world with the scene: bodies follow jumps, vehicles drive, the world steps by the step's `dt`, and
 /// nodes get their bodies' poses. The step must be acting as [`Authority::Physics`].
 ///
+/// In a scene with a [`Vehicle`](crate::Vehicle), a step of over 1/50 s is made in equal parts that are no longer, up
+/// to 100 of them, since a longer one makes the suspension unstable.
+///
 /// A game that keeps its own world removes the bodies of despawned nodes itself.
 pub fn step_world<I>(world: &mut PhysicsWorld, step: &mut Step<'_, I>) -> Result {
     let dt = step.dt();
@@ -207,8 +210,19 @@ pub(crate) fn advance(world: &mut PhysicsWorld, scene: &mut Scene, dt: f64) -> R
         let colliders: Vec<_> = jumped.iter().flat_map(|&handle| world.bodies[handle].colliders()).copied().collect();
         refresh_queries(world, colliders);
     }
-    world.integration_parameters.dt = dt;
-    let driven = vehicle::drive_all(world, scene, dt);
-    world.step();
+    let (parts, mut driven) = (vehicle::substeps(scene, dt), Ok(()));
+    world.integration_parameters.dt = dt / f64::from(parts);
+    // Rapier takes a kinematic body to its goal in one go, so it is given a share of the way in each part.
+    let led = |(_, body): &(_, &RigidBody)| body.body_type() == RigidBodyType::KinematicPositionBased;
+    let ways = world.bodies.iter().take_while(|_| parts > 1).filter(led);
+    let ways: Vec<_> = ways.map(|(handle, body)| (handle, *body.position(), *body.next_position())).collect();
+    for part in 1..=parts {
+        for &(handle, from, to) in ways.iter().filter(|(_, from, to)| from != to) {
+            let goal = if part == parts { to } else { from.lerp(&to, f64::from(part) / f64::from(parts)) };
+            world.bodies[handle].set_next_kinematic_position(goal);
+        }
+        driven = driven.and(vehicle::drive_all(world, scene, dt / f64::from(parts)));
+        world.step();
+    }
     pushed.and(driven).and(pull_each(&world.bodies, scene))
 }

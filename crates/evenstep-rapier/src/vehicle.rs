@@ -162,6 +162,13 @@ impl Component for Vehicle {
     }
 }
 
+/// How many steps of rapier's one step of `dt` takes.
+pub(crate) fn substeps(scene: &Scene, dt: f64) -> u32 {
+    const SLOWEST_RATE: f64 = 50.0;
+    let needed = (dt * SLOWEST_RATE - 1e-9).ceil() as u32;
+    if needed > 1 && scene.iter::<Vehicle>().next().is_some() { needed.min(100) } else { 1 }
+}
+
 pub(crate) fn drive_all(world: &mut PhysicsWorld, scene: &mut Scene, dt: f64) -> Result {
     scene.for_each::<Vehicle>(|scene, node| {
         let no_body = || Error::invalid("a Vehicle's node", "one with a Body in the physics world");

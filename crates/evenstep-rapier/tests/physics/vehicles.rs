@@ -53,3 +53,24 @@ fn a_disabled_vehicle_and_its_wheels_stand_still_and_resume() {
     run(&mut sim, 25);
     assert_near(position(&sim, car), [0.0, 0.56, -10.0], 0.1);
 }
+
+#[test]
+fn a_vehicle_drives_at_10_hz_as_at_50_and_a_lift_carries_its_load() {
+    let [fast, slow] = [50, 10].map(|rate| {
+        let mut sim = simulation(-9.81);
+        sim.set_rate(Rate::hz(rate).unwrap());
+        let (car, _) = car(&mut sim, 10.0);
+        sim.update(car, |vehicle: Vehicle| vehicle.with_controls(500.0, 0.0, 0.0)).unwrap();
+        let slab = ColliderBuilder::cuboid(1.0, 0.5, 1.0);
+        let lift = add(&mut sim, [9.0, 1.0, 0.0], RigidBodyBuilder::kinematic_position_based(), slab);
+        sim.attach(lift, evenstep::Motion::linear([0.0, 1.0, 0.0])).unwrap();
+        sim.set_authority(lift, evenstep::Authority::Kinematic).unwrap();
+        let load = add(&mut sim, [9.0, 2.0, 0.0], RigidBodyBuilder::dynamic(), ColliderBuilder::ball(0.5));
+        run(&mut sim, 2 * rate as usize);
+        assert_near(position(&sim, load), [9.0, 4.0, 0.0], 0.02);
+        position(&sim, car)
+    });
+    // 10 m/s for two seconds, and 2.5 m/s² more.
+    assert_near(fast, [0.0, 0.56, -25.0], 0.3);
+    assert_near(slow, fast, 1e-6);
+}
