@@ -4,7 +4,7 @@ use crate::ours::Ours;
 use crate::rivals::Plain;
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, Times, quantile, race};
-use crate::{ALLOCATOR, Outcome, pool};
+use crate::{ALLOCATOR, Outcome, pool, state};
 use bevy::math::{DVec3, Vec3};
 use dolly::prelude::{Arm, CameraRig, Position, Smooth};
 use evenstep::{Blend, Follow, LookAt, Node, NodeId, Override, Random, Rate, SimdLevel, Simulation};
@@ -19,6 +19,8 @@ pub enum Extra {
     Threads,
     Memory,
     Rare,
+    Snapshots,
+    Recording,
 }
 
 const LARGE: usize = 100_000;
@@ -70,6 +72,8 @@ impl Extra {
                 memory(LARGE, level)?,
                 memory(10 * LARGE, level)?
             ),
+            Self::Snapshots => state::snapshots(level)?,
+            Self::Recording => state::recording()?,
             Self::Rare => {
                 let mut rare = Rare::new(ours(Kind::Flat, LARGE)?)?;
                 let (plain, rare) = pair(&mut ours(Kind::Flat, LARGE)?, &mut rare);

@@ -5,6 +5,7 @@ mod limit;
 mod ours;
 mod rivals;
 mod scenes;
+mod state;
 mod timing;
 
 use clap::{Parser, ValueEnum};

@@ -14,6 +14,7 @@ mod motion_vectors;
 mod origin;
 mod pairs;
 mod pixels;
+mod rebuild;
 mod rollback;
 mod sync;
 

@@ -73,14 +73,6 @@ impl Pairs {
         Self { poses, heads, kin, layers, alphas: vec![1.0], shake_scale: 1.0, paths }
     }
 
-    pub fn clear(&mut self) {
-        self.poses.iter_mut().for_each(Vec::clear);
-        self.paths.iter_mut().for_each(Paths::clear);
-        self.heads.clear();
-        self.kin.clear();
-        self.layers.clear();
-    }
-
     pub fn grow(&mut self, blocks: usize) {
         self.poses.iter_mut().for_each(|poses| grow(poses, blocks, PoseBlock::BLANK));
         grow(&mut self.heads, blocks, Head::default());

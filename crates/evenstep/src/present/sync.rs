@@ -79,42 +79,9 @@ impl PoseBuffer {
         self.changes.eventful = true;
     }
 
-    /// Starts afresh from the scene's transforms.
-    pub(super) fn rebuild(&mut self, scene: &Scene, as_cut: bool) {
-        let overrides =
-            self.pairs.layers.iter().filter_map(|(slot, layers)| Some((self.pairs.id(slot)?, layers.over?)));
-        let overrides: Vec<_> = overrides.collect();
-        // The memory is kept, since a rollback comes through here, and so is the size, which may be more than the scene's.
-        let blocks = self.terms.len();
-        self.pairs.clear();
-        self.layout.clone_from(&Default::default());
-        self.changes.clone_from(&Default::default());
-        self.channels.clear();
-        self.grow_to(blocks);
-        self.changes.touch_all(blocks);
-        self.last_frame = self.last_frame.take().map(|_| Default::default());
-        self.grow(scene);
-        let tree = &scene.data.tree;
-        for node in scene.nodes().chain(scene.data.lingering.iter().copied()) {
-            self.add(node, tree.parent(node.slot), tree.style(node.slot), &tree.transform(node.slot));
-            if as_cut {
-                // The step that follows is ordinary motion, as after a teleport.
-                self.pairs.heads[locate(node.slot).0].fresh = 0;
-                self.changes.any_cut |= self.changes.cuts.insert(node.slot);
-            }
-        }
-        for (slot, &offset) in scene.offsets().iter() {
-            self.pairs.layers_mut(slot).shake = Some([offset; 2]);
-        }
-        overrides.into_iter().for_each(|(node, over)| _ = self.set_override(node, Some(over)));
-    }
-
-    fn grow(&mut self, scene: &Scene) {
+    pub(super) fn grow(&mut self, scene: &Scene) {
+        let blocks = scene.data.tree.blocks.len();
         self.source.slots = scene.data.tree.slots();
-        self.grow_to(scene.data.tree.blocks.len());
-    }
-
-    fn grow_to(&mut self, blocks: usize) {
         self.pairs.grow(blocks);
         self.layout.grow(blocks);
         self.changes.grow(blocks);
@@ -245,7 +212,7 @@ impl PoseBuffer {
         self.restructure(slot);
     }
 
-    fn add(&mut self, node: NodeId, parent: u32, style: Style, pose: &Transform) {
+    pub(super) fn add(&mut self, node: NodeId, parent: u32, style: Style, pose: &Transform) {
         let (slot, (block, bit)) = (node.slot, locate(node.slot));
         self.pairs.kin[block].generations[slot as usize % LANES] = node.generation;
         self.pairs.heads[block].alive |= bit;
@@ -276,7 +243,7 @@ impl PoseBuffer {
         }
     }
 
-    fn remove(&mut self, slot: u32) {
+    pub(super) fn remove(&mut self, slot: u32) {
         let (block, bit) = locate(slot);
         self.pairs.set_both(slot, &PoseBlock::BLANK.get(0));
         self.touch(slot);

@@ -316,6 +316,15 @@ impl Tree {
         self.blocks[slot as usize / LANES].poses.get(slot as usize)
     }
 
+    /// Whether a block holds just these nodes, each under that parent and drawn in the usual way. 0 is no node.
+    pub fn is_plain(&self, block: usize, generations: &[u32; LANES], parents: &[u32; LANES]) -> bool {
+        let Some(own) = self.blocks.get(block) else { return false };
+        let links = self.links[block * LANES..].iter().zip(parents);
+        own.generations.map(|generation| generation * (generation % 2)) == *generations
+            && own.styles == [Style::default(); LANES]
+            && links.fold(true, |same, (links, &parent)| same & (links.parent == parent))
+    }
+
     /// Asks the cache for what a write or a capture touches.
     #[inline(always)]
     pub fn prefetch(&self, block: usize) {

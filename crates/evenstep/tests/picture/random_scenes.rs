@@ -313,18 +313,25 @@ fn where_nodes_only_jump_every_frame_shows_them_where_they_are() {
     }
     for seed in 0..200 {
         let (mut sim, mut dice) = (crate::support::simulation(), Dice(seed));
-        (0..4).for_each(|_| _ = sim.spawn(Node::unnamed()));
+        (0..4 + 30 * (seed % 3)).for_each(|_| _ = sim.spawn(Node::unnamed()));
         sim.on_step(Priority::COMMANDS, move |step| {
             let mut dice = Dice(seed << 32 | step.number());
             jumps(step, &mut dice);
             Ok(())
         });
+        let mut kept = sim.snapshot();
         for _ in 0..12 {
+            match dice.below(5) {
+                0 => sim.snapshot_into(&mut kept),
+                1 => sim.restore(&kept).unwrap(),
+                _ => {}
+            }
             jumps(&mut sim, &mut dice);
             sim.advance(Duration::from_millis(dice.below(150) as u64));
             let places: Vec<_> =
                 sim.nodes().map(|node| (node, sim.world_transform(node).unwrap().position())).collect();
             let frame = sim.draw();
+            assert_eq!((frame.nodes().count(), mismatch(&frame, &frame)), (places.len(), None), "seed {seed}");
             for (node, place) in places {
                 let off = crate::support::distance(crate::support::drawn(&frame, node), place);
                 assert!(off < 1e-9, "seed {seed}: {node} is {off} m off");

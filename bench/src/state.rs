@@ -1,0 +1,85 @@
+//! What it costs to keep, hash and record state.
+
+use crate::Outcome;
+use crate::scenes::{Kind, Scene};
+use crate::timing::{Contender, race};
+use crate::{ALLOCATOR, ours::Ours};
+use evenstep::{Motion, Node, Rate, Recorder, SimdLevel, Simulation};
+use std::hint::black_box;
+
+const NODES: usize = 10_000;
+
+/// Something that is timed as a step.
+struct Job<F>(F);
+
+impl<F: FnMut()> Contender for Job<F> {
+    fn step(&mut self, _: usize) {
+        self.0();
+    }
+
+    fn frame(&mut self, _: f64) {}
+}
+
+pub fn snapshots(level: SimdLevel) -> Outcome<String> {
+    let mut sim = Ours::new(&Scene::new(Kind::Ragged, NODES), level)?.sim;
+    sim.step();
+    let region = stats_alloc::Region::new(ALLOCATOR);
+    let mut snapshot = sim.snapshot();
+    let size = region.change().bytes_allocated - region.change().bytes_deallocated;
+    let (mut live, mut kept) = (vec![1u8; size], vec![2u8; size]);
+    let times = race(&mut [
+        &mut Job(|| {
+            sim.snapshot_into(&mut snapshot);
+            sim.restore(&snapshot).expect("it is the simulation's own");
+        }),
+        &mut Job(|| {
+            black_box(&mut kept).copy_from_slice(&live);
+            black_box(&mut live).copy_from_slice(&kept);
+        }),
+    ]);
+    Ok(format!(
+        "snapshots: keeping and restoring {NODES} nodes takes {:.0} µs, {:.2}× copying their {} kB there and back",
+        1e6 * times[0].step(),
+        times[0].step() / times[1].step(),
+        size / 1000
+    ))
+}
+
+/// Nodes that only drift and spin, which is about the cheapest step that there is.
+fn drifting(recorder: Option<Recorder>) -> Outcome<Simulation> {
+    let mut sim = Simulation::new(Rate::hz(50)?);
+    for number in 0..NODES {
+        let pace = 1.0 + number as f64 / NODES as f64;
+        sim.spawn(Node::unnamed().with(Motion::linear([pace, 0.0, 0.3]).with_angular_velocity([0.0, pace, 0.1])))?;
+    }
+    recorder.into_iter().try_for_each(|recorder| sim.record(recorder))?;
+    Ok(sim)
+}
+
+pub fn recording() -> Outcome<String> {
+    /// One chunk of a recording, so that each sample has its compression in it.
+    const STEPS: usize = 50;
+    let recorder = || Recorder::new(std::io::sink()).keyframe_every(0);
+    let [mut bare, mut hashed] = [drifting(None)?, drifting(None)?];
+    let [mut light, mut full] = [drifting(Some(recorder().light()))?, drifting(Some(recorder()))?];
+    let times = race(&mut [
+        &mut Job(|| (0..STEPS).for_each(|_| bare.step())),
+        &mut Job(|| {
+            for _ in 0..STEPS {
+                hashed.step();
+                black_box(hashed.hash().expect("built-in state serialises"));
+            }
+        }),
+        &mut Job(|| (0..STEPS).for_each(|_| light.step())),
+        &mut Job(|| (0..STEPS).for_each(|_| full.step())),
+    ]);
+    light.finish_recording().and(full.finish_recording())?;
+    let [step, hash, light, full] = [0, 1, 2, 3].map(|job| 1e9 * times[job].step() / (STEPS * NODES) as f64);
+    let share = |time: f64| format!("{:.0} ns ({:.0}%)", time - step, 100.0 * (time / step - 1.0));
+    Ok(format!(
+        "recording: a step of Motion is {step:.0} ns a node; a hash adds {}, a light recorder {}, a full one {}",
+        share(hash),
+        share(light),
+        share(full)
+    ))
+}
