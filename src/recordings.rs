@@ -5,7 +5,7 @@ use crate::args::{Diff, Replay};
 use crate::failure::{Failure, Result};
 use crate::output::{Progress, say, warn};
 use crate::verify::difference_json;
-use evenstep::{Comparison, Recording};
+use evenstep::{Comparison, Error, Recording};
 use evenstep_scenario::Scenario;
 use serde_json::json;
 use std::fs::File;
@@ -63,9 +63,10 @@ pub fn replay(Replay { recording: path, from, json }: &Replay) -> Result<Outcome
         let progress = progress_through(path);
         let mut recording = open(path, Some(&progress))?;
         let (mut sim, _) = Scenario::of_recording(&recording).map_err(about(path))?.build()?;
-        let stopped =
-            from.map(|from| recording.seek(&mut sim, from - 1, |_| Ok(()))).transpose().map_err(about(path))?;
-        stopped.flatten().map_or_else(|| recording.replay(&mut sim), Ok).map_err(about(path))?
+        match from.iter().try_for_each(|from| recording.seek(&mut sim, from - 1)) {
+            Err(Error::Diverged(comparison)) => *comparison,
+            sought => sought.and_then(|()| recording.replay(&mut sim)).map_err(about(path))?,
+        }
     };
     if let (Some(from), Comparison::Identical { steps: 0, .. }) = (from, &comparison) {
         return Err(about(path)(format!("the recording ends at step {}, so there is no step {from}.", from - 1)));

@@ -186,7 +186,7 @@ impl FramingTable {
     fn build(&self, target: Target) -> Framing {
         let mut framing =
             self.distance.map_or(Framing::by_turning(target), |distance| Framing::by_moving(target, distance));
-        framing = given(framing, self.screen.map(|place| place.0), Framing::screen);
+        framing = given(framing, self.screen_position.map(|place| place.0), Framing::screen_position);
         framing = given(framing, self.dead_zone.map(|zone| zone.0), Framing::dead_zone);
         framing = given(framing, self.soft_zone.map(|zone| zone.0), Framing::soft_zone);
         framing = given(given(framing, self.damping, Framing::damping), self.look_ahead, Framing::look_ahead);

@@ -6,7 +6,9 @@ use std::fmt::Write;
 pub(crate) fn text() -> String {
     const SIDE: usize = 50;
     const NODES: usize = 100_000;
-    let mut text = "[clock]\nrate = 50\n\n[[node]]\nname = \"camera\"\nlook_at = { target = [0, 0, 0] }\n".to_owned();
+    let mut text =
+        "[clock]\nrate = 50\n\n[[node]]\nname = \"camera\"\nposition = [70, 30, 0]\nlook_at = { target = [0, 0, 0] }\n"
+            .to_owned();
     text += "rail = { speed = 12, looped = true, points = [[70, 30, 0], [0, 30, -70], [-70, 30, 0], [0, 30, 70]] }\n";
     for node in 0..NODES - 1 {
         let (hub, place) = (node / (NODES / SIDE / SIDE), node % (NODES / SIDE / SIDE));

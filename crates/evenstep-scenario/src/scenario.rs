@@ -243,7 +243,7 @@ impl Scenario {
         let constraints = sim.constraints();
         plan.entrances.get(&0).into_iter().try_for_each(|nodes| plan.enter(&mut sim, constraints, nodes, seed))?;
         sim.on_step(Priority::INPUT.offset(-500), move |step| {
-            let (number, fail) = (step.number(), |error: FileError| Error::State(error.to_string()));
+            let (number, fail) = (step.number(), |error: FileError| Error::Other(error.to_string()));
             plan.entrances
                 .get(&number)
                 .into_iter()

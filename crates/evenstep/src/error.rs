@@ -68,15 +68,48 @@ pub enum Error {
     /// The call is not possible at this point.
     #[error("{0}")]
     Unavailable(&'static str),
-    /// State could not be described, saved or loaded.
+    /// State could not be serialised, or saved state has a type that the scene does not know.
     #[error("{0}")]
     State(String),
+    /// The bytes are not those of a sound recording or snapshot.
+    #[error("{0}")]
+    Damaged(String),
+    /// A recording or a snapshot was written by a later release.
+    #[error("the {file} has format version {version}, and this evenstep reads up to {known}. Use a newer one.")]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The kind of file.
+        file: &'static str,
+        /// Its format version.
+        version: u32,
+        /// The latest that this release reads.
+        known: u32,
+    },
+    /// The reader or the writer of a recording failed.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Io {
+        /// How it failed.
+        kind: std::io::ErrorKind,
+        /// What failed, as a sentence.
+        message: String,
+    },
+    /// A recording that is being played or sought in differs from the simulation, or is not comparable with it.
+    #[error("{0}")]
+    Diverged(Box<crate::Comparison>),
+    /// Anything else. A game's own system can fail with this.
+    #[error("{0}")]
+    Other(String),
 }
 
 impl Error {
     /// An [`Error::InvalidValue`] that reads "`field` must be `expected`".
     pub fn invalid(field: &'static str, expected: &'static str) -> Self {
         Self::InvalidValue { node: None, field, expected }
+    }
+
+    pub(crate) fn io(what: impl std::fmt::Display, error: &std::io::Error) -> Self {
+        Self::Io { kind: error.kind(), message: format!("{what}: {error}.") }
     }
 
     /// Makes an error about a value say which node it was for.

@@ -69,7 +69,7 @@ tables! {
     FramingTable {
         target: Option<TargetKey>,
         distance: Option<f64>,
-        screen: Option<Numbers<2>>,
+        screen_position: Option<Numbers<2>>,
         dead_zone: Option<Numbers<2>>,
         soft_zone: Option<Numbers<2>>,
         damping: Option<f64>,

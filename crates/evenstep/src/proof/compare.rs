@@ -176,19 +176,24 @@ impl<R: Read> Recording<R> {
     }
 
     /// Brings `sim` forward to the end of `step`, from the last keyframe before that. To go back, open the recording
-    /// again and build a new simulation. It gives what stopped it, if the runs turn out to differ on the way.
-    pub fn seek<I: Input>(
+    /// again and build a new simulation. If the runs part on the way, that is [`Error::Diverged`].
+    pub fn seek<I: Input>(&mut self, sim: &mut Simulation<I>, step: u64) -> Result {
+        self.seek_with(sim, step, |_| Ok(()))
+    }
+
+    /// [`Recording::seek`], with the game's own code in each step.
+    pub fn seek_with<I: Input>(
         &mut self,
         sim: &mut Simulation<I>,
         step: u64,
         mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
-    ) -> Result<Option<Comparison>> {
+    ) -> Result {
         if let Some(end) = self.start(sim)? {
-            return Ok(Some(end));
+            return Err(Error::Diverged(end.into()));
         }
         if step < self.source.step {
             let reached = self.source.step;
-            return Err(Error::State(format!(
+            return Err(Error::Other(format!(
                 "the recording is at step {reached}, so it cannot seek back to step {step}. Open it again, or seek further on."
             )));
         }
@@ -199,18 +204,23 @@ impl<R: Read> Recording<R> {
         }
         while self.source.step < step {
             let ended = |last| {
-                Error::State(format!("the recording ends at step {last}, so there is no step {step} to seek to."))
+                Error::Other(format!("the recording ends at step {last}, so there is no step {step} to seek to."))
             };
             if let Err(difference) = self.advance(sim, &mut host)?.ok_or_else(|| ended(self.source.step))? {
-                return Ok(Some(Comparison::Different(difference)));
+                return Err(Error::Diverged(Comparison::Different(difference).into()));
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Runs the next step in `sim`, for a player that draws between steps. It says whether there was one, and a
-    /// difference from the recording is an error.
-    pub fn play_step<I: Input>(
+    /// difference from the recording is [`Error::Diverged`].
+    pub fn play_step<I: Input>(&mut self, sim: &mut Simulation<I>) -> Result<bool> {
+        self.play_step_with(sim, |_| Ok(()))
+    }
+
+    /// [`Recording::play_step`], with the game's own code in the step.
+    pub fn play_step_with<I: Input>(
         &mut self,
         sim: &mut Simulation<I>,
         mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
@@ -222,7 +232,7 @@ impl<R: Read> Recording<R> {
                 played => return Ok(played.is_some()),
             },
         };
-        Err(Error::State(end.to_string()))
+        Err(Error::Diverged(end.into()))
     }
 
     fn start<I: Input>(&mut self, sim: &mut Simulation<I>) -> Result<Option<Comparison>> {

@@ -118,6 +118,6 @@ impl Taping {
     fn write(&mut self, mut bytes: Vec<u8>, kind: u8, content: &[u8]) -> Result {
         self.chunks.write(kind, content, &mut bytes)?;
         let written = self.options.out.write_all(&bytes).and_then(|()| self.options.out.flush());
-        written.map_err(|error| Error::State(format!("the recording could not be written: {error}.")))
+        written.map_err(|error| Error::io("the recording could not be written", &error))
     }
 }

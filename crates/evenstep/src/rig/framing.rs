@@ -15,7 +15,7 @@ pub struct Framing {
     target: Target,
     /// How far in front the target is kept, if the camera moves and does not turn.
     distance: Option<f64>,
-    screen: DVec2,
+    screen_position: DVec2,
     dead_zone: DVec2,
     soft_zone: DVec2,
     damping: f64,
@@ -46,7 +46,7 @@ impl Framing {
         Self {
             target: target.into(),
             distance: None,
-            screen: DVec2::ZERO,
+            screen_position: DVec2::ZERO,
             dead_zone: DVec2::ZERO,
             soft_zone: DVec2::splat(0.8),
             damping: 0.3,
@@ -65,8 +65,8 @@ impl Framing {
 
     /// Sets the place on the screen, which is the middle by default.
     #[must_use]
-    pub fn screen(self, place: [f64; 2]) -> Self {
-        Self { screen: place.into(), ..self }
+    pub fn screen_position(self, place: [f64; 2]) -> Self {
+        Self { screen_position: place.into(), ..self }
     }
 
     /// Sets half the width and half the height of the dead zone, which are 0 by default.
@@ -101,7 +101,7 @@ impl Framing {
 
     /// Where on the screen the target is to be after this step, given where it is and how far outside it was.
     fn settle(&self, seen: DVec2, last_excess: DVec2, dt: f64) -> (DVec2, DVec2) {
-        let (error, room) = (seen - self.screen, self.soft_zone - self.dead_zone);
+        let (error, room) = (seen - self.screen_position, self.soft_zone - self.dead_zone);
         let free = error.max(-self.dead_zone).min(self.dead_zone);
         // Easing only ever closes the gap: it neither widens it nor goes on into the dead zone.
         let (excess, zero) = (error - free, DVec2::ZERO);
@@ -110,7 +110,7 @@ impl Framing {
             .min(excess.max(zero))
             .max(-room)
             .min(room);
-        (self.screen + free + excess, excess)
+        (self.screen_position + free + excess, excess)
     }
 
     /// How far ahead of the target to frame: never so far that it would itself be put out of the soft zone. Else a
@@ -153,7 +153,7 @@ impl Stage for Framing {
         let depth = self.distance.unwrap_or((-seen.z).max(1e-6));
         let half_view = DVec2::new(self.aspect, 1.0) * rig.lens().half_height(depth);
         let settled = self.last.map(|last| self.settle(seen.truncate() / half_view, last.excess, rig.dt));
-        let (screen, excess) = settled.unwrap_or((self.screen, DVec2::ZERO));
+        let (screen, excess) = settled.unwrap_or((self.screen_position, DVec2::ZERO));
         let shown = (screen * half_view).extend(-depth);
         if self.distance.is_some() {
             rig.place(point - turn * shown);
@@ -183,7 +183,7 @@ impl Stage for Framing {
     fn validate(&self) -> Result {
         positive(self.distance.unwrap_or(1.0), "distance").and(positive(self.aspect, "aspect"))?;
         not_negative(self.damping, "damping").and(not_negative(self.look_ahead, "look_ahead"))?;
-        require(self.screen.is_finite(), "screen", "finite")?;
+        require(self.screen_position.is_finite(), "screen_position", "finite")?;
         require(self.dead_zone.cmpge(DVec2::ZERO).all(), "dead_zone", "at least 0")?;
         require(
             self.soft_zone.is_finite() && self.soft_zone.cmpge(self.dead_zone).all(),

@@ -60,7 +60,7 @@ pub(crate) struct SavedScene {
 }
 
 pub(super) fn consistent(holds: bool) -> Result {
-    if holds { Ok(()) } else { Err(Error::State("the saved state contradicts itself.".to_owned())) }
+    if holds { Ok(()) } else { Err(Error::Damaged("the saved state contradicts itself.".to_owned())) }
 }
 
 fn unknown(kind: &str, name: &str, call: &str) -> Error {

@@ -212,7 +212,7 @@ impl<I: Input> Simulation<I> {
     pub fn nudge_in(&mut self, step: u64, node: impl Into<String>) {
         let (at, name) = (step, node.into());
         self.on_step(Priority::SNAPSHOT.offset(i32::MAX), move |step| {
-            let missing = || Error::State(format!("there is no node {name:?} to nudge in step {at}."));
+            let missing = || Error::Other(format!("there is no node {name:?} to nudge in step {at}."));
             if step.number() == at {
                 step.find(&name).ok_or_else(missing).and_then(|node| step.nudge(node))
             } else {

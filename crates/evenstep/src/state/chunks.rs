@@ -38,21 +38,17 @@ impl Format {
     pub fn open<R: Read>(&self, source: R) -> Result<ChunkReader<R>> {
         let (mut reader, name) = (ChunkReader { format: *self, source, chain: 0 }, self.name);
         let header = reader.take(12)?.filter(|header| header.starts_with(self.magic));
-        let header = header.ok_or_else(|| Error::State(format!("this is not an evenstep {name}.")))?;
+        let header = header.ok_or_else(|| Error::Damaged(format!("this is not an evenstep {name}.")))?;
         let version = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
         if version > self.version {
-            let known = self.version;
-            let cause = format!(
-                "the {name} has format version {version}, and this evenstep reads up to {known}. Use a newer one."
-            );
-            return Err(Error::State(cause));
+            return Err(Error::NewerFormat { file: name, version, known: self.version });
         }
         reader.chain = xxh3_64(&header);
         Ok(reader)
     }
 
     pub fn damaged(&self, how: &str) -> Error {
-        Error::State(format!("the {} is damaged: {how}.", self.name))
+        Error::Damaged(format!("the {} is damaged: {how}.", self.name))
     }
 }
 
@@ -95,7 +91,7 @@ impl<R: Read> ChunkReader<R> {
     fn take(&mut self, length: usize) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         let read = self.source.by_ref().take(length as u64).read_to_end(&mut bytes);
-        read.map_err(|error| Error::State(format!("the {} could not be read: {error}.", self.format.name)))?;
+        read.map_err(|error| Error::io(format_args!("the {} could not be read", self.format.name), &error))?;
         Ok((bytes.len() == length).then_some(bytes))
     }
 }

@@ -53,6 +53,6 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> crate::Re
             Error::Io(_) => "it ends early".to_owned(),
             Error::Syntax(_) | Error::RecursionLimitExceeded => "it is malformed".to_owned(),
         };
-        crate::Error::State(format!("the saved {what} could not be read: {cause}"))
+        crate::Error::Damaged(format!("the saved {what} could not be read: {cause}"))
     })
 }

@@ -33,6 +33,7 @@ fn a_flipped_bit_in_any_byte_is_refused() {
     let (recording, snapshot, sim) = (small(), game().snapshot().to_bytes().unwrap(), game());
     let flipped = |bytes: &[u8], at: usize| [&bytes[..at], &[bytes[at] ^ 1 << (at % 8)], &bytes[at + 1..]].concat();
     (0..recording.len()).for_each(|at| assert_eq!(true_steps(&flipped(&recording, at)), None, "byte {at}"));
+    assert!(matches!(sim.load_snapshot(&flipped(&snapshot, 40)), Err(Error::Damaged(_))));
     (0..snapshot.len()).for_each(|at| assert!(sim.load_snapshot(&flipped(&snapshot, at)).is_err(), "byte {at}"));
 }
 
@@ -41,7 +42,7 @@ fn a_newer_format_is_refused_as_newer() {
     let (mut recording, mut snapshot) = (small(), game().snapshot().to_bytes().unwrap());
     (recording[8], snapshot[8]) = (2, 2);
     for error in [Recording::open(&recording[..]).unwrap_err(), game().load_snapshot(&snapshot).unwrap_err()] {
-        assert!(error.to_string().contains("format version 2"), "{error}");
+        assert!(matches!(error, Error::NewerFormat { version: 2, known: 1, .. }), "{error}");
     }
 }
 
@@ -160,7 +161,7 @@ proptest! {
         let used = allocation_counter::measure(|| {
             _ = Recording::open(&bad[..]).map(|bad| bad.diff(open(&good)));
             _ = Recording::open(&bad[..]).map(|bad| bad.replay(&mut game()));
-            _ = Recording::open(&bad[..]).map(|mut bad| bad.seek(&mut game(), 3, |_| Ok(())));
+            _ = Recording::open(&bad[..]).map(|mut bad| bad.seek(&mut game(), 3));
         });
         prop_assert!(used.bytes_max < MOST_BYTES);
     }

@@ -112,7 +112,11 @@ fn a_seek_lands_on_its_step_from_the_keyframe_before_it() {
     for (stops, stepped) in [(&[0][..], 0), (&[19], 19), (&[20], 0), (&[47], 7), (&[60], 0), (&[1, 2, 3, 45], 8)] {
         let (mut recording, mut sim, mut count) = (open(&bytes), game(), 0);
         for &stop in stops {
-            assert_eq!(recording.seek(&mut sim, stop, |_| Ok(count += 1)), Ok(None));
+            let counted = |_: &mut HostStep<'_, f64>| {
+                count += 1;
+                Ok(())
+            };
+            recording.seek_with(&mut sim, stop, counted).unwrap();
             assert_eq!((sim.steps(), sim.transform(kart(&sim)).unwrap().position()[0]), (stop, stop as f64));
         }
         assert!(count <= stepped || stops.len() > 1 && count < 45, "{count} steps for {stops:?}");
@@ -125,15 +129,27 @@ fn a_seek_lands_on_its_step_from_the_keyframe_before_it() {
 fn a_seek_backwards_or_past_the_end_is_refused() {
     let (bytes, mut sim) = (plain(game()), game());
     let mut recording = open(&bytes);
-    let mut seek = |step| recording.seek(&mut sim, step, |_| Ok(())).map_err(|error| error.to_string());
-    assert_eq!(seek(30), Ok(None));
+    let mut seek = |step| recording.seek(&mut sim, step).map_err(|error| error.to_string());
+    assert_eq!(seek(30), Ok(()));
     assert!(seek(29).unwrap_err().contains("back"));
     assert!(seek(61).unwrap_err().contains("ends at step 60"));
 }
 
 #[test]
+fn a_seek_or_a_play_that_meets_a_difference_names_it() {
+    let bytes = plain(game());
+    let (mut recording, mut sim) = (open(&bytes), nudged());
+    let played = (0..60).try_for_each(|_| recording.play_step(&mut sim).map(drop));
+    for outcome in [played, open(&bytes).seek(&mut nudged(), 35)] {
+        let Err(Error::Diverged(comparison)) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(difference(*comparison).step, 30);
+    }
+}
+
+#[test]
 fn a_writer_that_fails_is_reported_once_and_again_at_the_end() {
-    assert!(game().record(Recorder::new(Disk::new(5))).is_err());
+    let refused = game().record(Recorder::new(Disk::new(5)));
+    assert!(matches!(refused, Err(Error::Io { kind: std::io::ErrorKind::WriteZero, .. })), "{refused:?}");
     let (mut sim, disk) = (game(), Disk::new(plain(game()).len() - 100));
     sim.record(full(Recorder::new(disk.clone()))).unwrap();
     run(&mut sim, 200);

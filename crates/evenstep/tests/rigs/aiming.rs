@@ -27,7 +27,7 @@ fn kinds() -> [Kind; 3] {
 fn framing_puts_the_target_at_its_place_on_the_screen_with_no_roll() {
     for (kind, lens) in kinds() {
         let (mut sim, target, camera) =
-            framed(|target| kind(target).screen([0.4, -0.3]).damping(0.0), lens, [3.0, 1.0, 0.0]);
+            framed(|target| kind(target).screen_position([0.4, -0.3]).damping(0.0), lens, [3.0, 1.0, 0.0]);
         run(&mut sim, 30);
         assert_near(seen(&mut sim, camera, target).extend(0.0), [0.4, -0.3, 0.0], 1e-5);
         assert_close((rotation(&sim, camera) * DVec3::X).y, 0.0, 1e-12);

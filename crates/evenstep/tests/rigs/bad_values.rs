@@ -35,7 +35,7 @@ fn a_value_that_is_not_finite_is_refused_naming_node_and_field() {
         refused("amplitude", Shake::new(vector));
         refused("rotation_amplitude", Shake::new(POINT).rotation_amplitude(vector));
         refused("trauma", Shake::new(POINT).add_trauma(bad));
-        refused("screen", Framing::by_turning(POINT).screen([bad, 0.0]));
+        refused("screen_position", Framing::by_turning(POINT).screen_position([bad, 0.0]));
         refused("speed", Rail::at_speed(line(), bad));
         refused("distance", Rail::at_speed(line(), 1.0).with_distance(bad));
         refused("max", Confiner::cuboid(POINT, vector));

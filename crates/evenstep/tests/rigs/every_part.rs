@@ -38,7 +38,7 @@ const PARTS: &[(&str, Attachment, Build)] = &[
         sim.attach(camera, Framing::by_moving(target, 8.0).dead_zone([0.05; 2]).look_ahead(0.3))
     }),
     ("framing by turning", Attachment::Aimed, |sim, target, camera| {
-        sim.attach(camera, Framing::by_turning(target).screen([0.2, 0.1]).dead_zone([0.05; 2]).look_ahead(0.3))
+        sim.attach(camera, Framing::by_turning(target).screen_position([0.2, 0.1]).dead_zone([0.05; 2]).look_ahead(0.3))
     }),
     ("group by distance", Attachment::Placed, |sim, target, camera| group(Group::by_distance(), sim, target, camera)),
     ("group by zoom", Attachment::Placed, |sim, target, camera| group(Group::by_zoom(), sim, target, camera)),
