@@ -1,0 +1,69 @@
+//! A window that shows a scenario or a recording, without interpolation on the left and with it on the right.
+
+mod hud;
+mod keys;
+mod looks;
+mod painter;
+mod screenshot;
+mod session;
+mod viewer;
+
+use clap::Parser;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+const HEADLESS: &str = "`evenstep run`, `evenstep verify` and `evenstep judder` work without one.";
+
+/// Shows one simulation drawn without interpolation on the left, and with it on the right.
+#[derive(Debug, Parser)]
+#[command(name = "evenstep-viewer", version)]
+struct Arguments {
+    /// A TOML file, a recording, or a built-in scenario: lap, third-person, platformer, cinematic, crowd
+    #[arg(value_name = "SCENARIO or RECORDING", default_value = "lap")]
+    source: PathBuf,
+    /// Save what is driven, for `evenstep replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Start at this step rate, in hertz
+    #[arg(long, value_name = "HZ")]
+    rate: Option<f64>,
+    /// Save a PNG, on virtual time, and exit
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
+    /// The time of the screenshot
+    #[arg(long, value_name = "SECONDS", requires = "screenshot", default_value_t = 1.0)]
+    at: f64,
+    /// Save this many screenshots, 25 a second, numbered before the file's extension
+    #[arg(long, value_name = "N", requires = "screenshot", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    count: Option<u32>,
+}
+
+fn fail(error: impl std::fmt::Display) -> ! {
+    eprintln!("error: {error}");
+    std::process::exit(2)
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && !is_set("DISPLAY") {
+        fail(format_args!("there is no display to open a window on. {HEADLESS}"));
+    }
+    if !(0.0..=3600.0).contains(&arguments.at) {
+        fail("--at must be from 0 to 3600 seconds.");
+    }
+    let session = session::Session::open(&arguments.source, arguments.rate).unwrap_or_else(|error| fail(error));
+    // The window library says that it cannot start by panicking.
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| fail(format_args!("no window could be opened on the display. {HEADLESS}"))));
+    let title = "evenstep".to_owned();
+    let window =
+        macroquad::window::Conf { window_title: title, window_width: 1280, window_height: 720, ..Default::default() };
+    macroquad::Window::from_config(window, async move {
+        std::panic::set_hook(usual);
+        viewer::run(session, &arguments).await.unwrap_or_else(|error| fail(error));
+    });
+    ExitCode::SUCCESS
+}
