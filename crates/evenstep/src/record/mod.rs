@@ -8,4 +8,4 @@ pub(crate) use format::{Changes, Header, StepRecord};
 pub(crate) use reader::Played;
 pub use reader::Recording;
 pub use writer::Recorder;
-pub(crate) use writer::Taping;
+pub(crate) use writer::{Taken, Taping};

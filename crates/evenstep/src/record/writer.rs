@@ -2,7 +2,7 @@ use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STE
 use crate::error::{Error, Result};
 use crate::state::{ChunkWriter, StateHash, Tape, encode};
 use serde_bytes::ByteBuf;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 
 /// How to record a run: see [`Simulation::record`](crate::Simulation::record).
@@ -12,13 +12,14 @@ pub struct Recorder {
     pub(crate) files: BTreeMap<String, ByteBuf>,
     pub(crate) fields: bool,
     pub(crate) keyframe_every: u64,
+    rollback_window: usize,
 }
 
 impl Recorder {
     /// One that writes to `out` as the run goes: each step's input, commands, hash and fields, and a keyframe every
     /// 250 steps.
     pub fn new(out: impl Write + Send + Sync + 'static) -> Self {
-        Self { out: Box::new(out), files: BTreeMap::new(), fields: true, keyframe_every: 250 }
+        Self { out: Box::new(out), files: BTreeMap::new(), fields: true, keyframe_every: 250, rollback_window: 0 }
     }
 
     /// Keeps a file that says how the simulation is built, such as a level. Runs whose files differ are not comparable.
@@ -36,12 +37,28 @@ impl Recorder {
     pub fn keyframe_every(self, steps: u64) -> Self {
         Self { keyframe_every: steps, ..self }
     }
+
+    /// Lets the simulation be rolled back by up to this many steps, by writing a step only once it is that old. The
+    /// recording then holds the corrected run, without its last `steps` steps, whose input may still be a guess.
+    pub fn rollback_window(self, steps: usize) -> Self {
+        Self { rollback_window: steps, ..self }
+    }
 }
 
 impl std::fmt::Debug for Recorder {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Recorder").field("fields", &self.fields).finish_non_exhaustive()
     }
+}
+
+/// A step as it was run.
+pub(crate) struct Taken {
+    pub hash: StateHash,
+    pub input: Vec<u8>,
+    pub changes: Changes,
+    pub tape: Option<Tape>,
+    /// The state after it, if a keyframe is due.
+    pub keyframe: Option<Vec<u8>>,
 }
 
 /// A recording that is being written.
@@ -53,6 +70,9 @@ pub(crate) struct Taping {
     steps: Vec<StepRecord>,
     bytes: usize,
     written: u64,
+    /// The steps after those, which a rollback may still replace, and the hash before them.
+    held: VecDeque<Taken>,
+    settled_hash: StateHash,
 }
 
 impl Taping {
@@ -77,25 +97,42 @@ impl Taping {
             steps: Vec::new(),
             bytes: 0,
             written: header.first_step,
+            held: VecDeque::new(),
+            settled_hash: hash,
         };
         taping.write(start, HEADER, &encode(&header)?).map(|()| taping)
     }
 
-    /// How many steps the recording reaches to.
-    pub fn reached(&self) -> u64 {
+    /// How many steps can no longer be replaced.
+    fn settled(&self) -> u64 {
         self.written + self.steps.len() as u64
     }
 
-    pub fn step(&mut self, hash: StateHash, input: Vec<u8>, changes: Changes, tape: Option<Tape>) -> Result {
+    /// Makes the recording go on from the end of `step`, and gives the hash that it has for that.
+    pub fn go_on_from(&mut self, step: u64) -> Result<StateHash> {
+        let kept = step.checked_sub(self.settled()).filter(|&kept| kept <= self.held.len() as u64);
+        self.held.truncate(kept.ok_or(Error::Unavailable(
+            "the simulation was restored to a step outside the recorder's `rollback_window`, so the recording stops.",
+        ))? as usize);
+        Ok(self.held.back().map_or(self.settled_hash, |last| last.hash))
+    }
+
+    pub fn step(&mut self, taken: Taken) -> Result {
+        self.held.push_back(taken);
+        let is_old = self.held.len() > self.options.rollback_window;
+        self.held.pop_front_if(|_| is_old).map_or(Ok(()), |taken| self.settle(taken))
+    }
+
+    fn settle(&mut self, Taken { hash, input, changes, tape, keyframe }: Taken) -> Result {
+        self.settled_hash = hash;
         self.bytes += input.len()
             + tape.as_ref().map_or(0, |tape| tape.values.len())
             + changes.state.as_ref().map_or(0, |state| state.len());
         self.steps.push(self.context.pack(hash, input, changes, tape));
-        if self.steps.len() >= Self::CHUNK_STEPS || self.bytes >= Self::CHUNK_BYTES { self.flush() } else { Ok(()) }
-    }
-
-    pub fn keyframe(&mut self, state: &[u8]) -> Result {
-        self.flush().and_then(|()| self.write_numbered(KEYFRAME, state))
+        if self.steps.len() >= Self::CHUNK_STEPS || self.bytes >= Self::CHUNK_BYTES || keyframe.is_some() {
+            self.flush()?;
+        }
+        keyframe.map_or(Ok(()), |state| self.write_numbered(KEYFRAME, &state))
     }
 
     pub fn finish(mut self) -> Result {
@@ -105,7 +142,7 @@ impl Taping {
     fn flush(&mut self) -> Result {
         if !self.steps.is_empty() {
             self.write_numbered(STEPS, &encode(&self.steps)?)?;
-            (self.written, self.bytes, self.context) = (self.reached(), 0, Context::default());
+            (self.written, self.bytes, self.context) = (self.settled(), 0, Context::default());
             self.steps.clear();
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! Noting what a simulation is handed, and handing it the same again.
 
 use super::Simulation;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::math::{IntoRotation, IntoVector, Transform, quaternion, vector};
-use crate::record::{Changes, Header, Recorder, StepRecord, Taping};
+use crate::record::{Changes, Header, Recorder, StepRecord, Taken, Taping};
 use crate::scene::{Authority, Command, NodeId};
 use crate::state::{StateHash, StateWriter, Tape, decode, encode};
 use crate::step::Input;
@@ -18,7 +18,6 @@ pub(super) struct Session {
     pub changes: Changes,
     /// Whether the scene has been handed out to be changed since the last step.
     pub touched: bool,
-    last_hash: StateHash,
 }
 
 impl<I: Input> Simulation<I> {
@@ -42,7 +41,7 @@ impl<I: Input> Simulation<I> {
         // Only a simulation that has not begun can be made again by building it.
         let state = (self.steps() > 0).then(|| self.encode_state()).transpose()?.map(Into::into);
         let taping = Taping::start(recorder, header, hash, Changes { state, ..Changes::default() }, tape)?;
-        self.recording = Some(Ok(Session { taping, changes: Changes::default(), touched: false, last_hash: hash }));
+        self.recording = Some(Ok(Session { taping, changes: Changes::default(), touched: false }));
         Ok(())
     }
 
@@ -73,28 +72,25 @@ impl<I: Input> Simulation<I> {
     }
 
     pub(super) fn record_step_start(&mut self) {
-        self.with_session(|sim, Session { taping, changes, touched, last_hash }| {
-            if sim.steps() != taping.reached() {
-                return Err(Error::Unavailable(
-                    "the simulation was restored to another step while it was recorded, so the recording stops there.",
-                ));
-            }
+        self.with_session(|sim, Session { taping, changes, touched }| {
+            let recorded = taping.go_on_from(sim.steps())?;
             // Commands that came before a direct change cannot be told from it.
-            if std::mem::take(touched) && (*changes != Changes::default() || sim.hash()? != *last_hash) {
+            if std::mem::take(touched) && (*changes != Changes::default() || sim.hash()? != recorded) {
                 *changes = Changes { state: Some(sim.encode_state()?.into()), ..Changes::default() };
             }
-            changes.looks.extend(sim.cameras.pending().filter(|&(camera, _)| !sim.is_local(camera)));
+            // A step that is run again is handed no look input.
+            let is_handed = |&(camera, _): &_| !sim.is_local(camera) && !sim.scene.context.replaying;
+            changes.looks.extend(sim.cameras.pending().filter(is_handed));
             Ok(())
         });
     }
 
     pub(super) fn record_step_end(&mut self) {
-        self.with_session(|sim, Session { taping, changes, last_hash, .. }| {
+        self.with_session(|sim, Session { taping, changes, .. }| {
             let (hash, tape) = sim.state(taping.options.fields)?;
-            *last_hash = hash;
-            taping.step(hash, encode(&sim.input)?, std::mem::take(changes), tape)?;
             let due = sim.steps().checked_rem(taping.options.keyframe_every) == Some(0);
-            if due { taping.keyframe(&sim.encode_state()?) } else { Ok(()) }
+            let keyframe = due.then(|| sim.encode_state()).transpose()?;
+            taping.step(Taken { hash, input: encode(&sim.input)?, changes: std::mem::take(changes), tape, keyframe })
         });
     }
 

@@ -158,6 +158,52 @@ fn a_writer_that_fails_is_reported_once_and_again_at_the_end() {
     assert!(open(&disk.bytes()).replay(&mut game()).unwrap().to_string().contains("cut off"));
 }
 
+/// Each step first runs on a wrong guess, and every `depth` steps they are run again with the true input.
+fn record_rolling_back(mut sim: Sim, depth: u64, window: usize) -> (Vec<u8>, Result) {
+    let disk = Disk::new(usize::MAX);
+    sim.record(full(Recorder::new(disk.clone())).rollback_window(window)).unwrap();
+    while sim.steps() < 63 {
+        let confirmed = sim.snapshot();
+        *sim.input_mut() = 9.0;
+        run(&mut sim, depth);
+        sim.roll_back(&confirmed).unwrap();
+        *sim.input_mut() = 0.0;
+        run(&mut sim, depth);
+    }
+    let outcome = sim.finish_recording();
+    (disk.bytes(), outcome)
+}
+
+#[test]
+fn a_run_with_rollbacks_is_recorded_as_it_was_corrected() {
+    let (bytes, outcome) = record_rolling_back(game(), 3, 3);
+    assert_eq!((bytes == plain(game()), outcome), (true, Ok(())));
+    assert_eq!(difference(diff(&bytes, &record_rolling_back(nudged(), 7, 8).0)).step, 30);
+    assert!(record_rolling_back(game(), 3, 2).1.unwrap_err().to_string().contains("rollback_window"));
+}
+
+#[test]
+fn look_input_that_waits_through_a_rollback_replays() {
+    let build = || {
+        let mut sim = game();
+        sim.spawn(Node::new("eyes").with(FirstPerson::new())).unwrap();
+        sim
+    };
+    let bytes = record(
+        build(),
+        30,
+        |recorder| recorder.rollback_window(2),
+        |sim, _| {
+            let (confirmed, eyes) = (sim.snapshot(), sim.find("eyes").unwrap());
+            sim.step();
+            sim.look(eyes, 0.01, 0.0).unwrap();
+            sim.roll_back(&confirmed).unwrap();
+            sim.step();
+        },
+    );
+    assert_eq!(same_steps(open(&bytes).replay(&mut build()).unwrap()), 58);
+}
+
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/netcode/fixtures");
 
 #[test]
