@@ -17,6 +17,10 @@ fn each_rig_places_its_node_and_waits_for_a_target_that_enters_late() {
         ("orbit = { target = 't', shoulder = [2, 0, 0] }", [12, 0, 1]),
         ("rail = { target = 't', points = [[0, 0, 0], [20, 20, 0]], damping = 0 }", [5, 5, 0]),
         ("framing = { target = 't', distance = 5, dead_zone = [0, 0], damping = 0 }", [10, 0, 5]),
+        (
+            "lens.height = 4, framing = { target = 't', distance = 5, screen_position = [0.5, -0.5], aspect = 2, damping = 0 }",
+            [8, 1, 5],
+        ),
         ("follow.target = 't', confiner = { min = [-3, -3, -3], max = [3, 3, 3] }", [3, 0, 0]),
         ("group = { members = [{ node = 't', radius = 1 }], min = 8, max = 8, damping = 0, fade = 0 }", [10, 0, 8]),
     ];
@@ -70,4 +74,12 @@ fn a_pair_of_shots_has_its_own_blend_even_if_one_enters_late() {
     let text = "node = [{ name = 'a', shot = {} }, { name = 'b', position = [10, 0, 0], spawn = 3, shot.priority = 1 },
         { name = 'c', director = { blend = 0, pairs = [{ from = 'a', to = 'b', blend = 1, ease = 'linear' }] } }]";
     assert_near(position(&after(5, text), "c"), [3, 0, 0], "three steps of ten");
+}
+
+#[test]
+fn each_director_shows_its_own_screens_shot() {
+    let text = "node = [{ name = 'a', position = [1, 0, 0], shot.screen = 1 }, { name = 'one', director.screen = 1 },
+        { name = 'b', position = [2, 0, 0], shot.screen = 2 }, { name = 'two', director.screen = 2 }]";
+    let sim = after(1, text);
+    assert_eq!(["one", "two"].map(|name| position(&sim, name)[0]), [1.0, 2.0]);
 }

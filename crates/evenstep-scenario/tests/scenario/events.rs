@@ -103,6 +103,40 @@ fn each_control_changes_the_picture_from_the_frame_that_starts_at_its_time() {
 }
 
 #[test]
+fn the_look_and_shake_scale_controls_change_only_the_picture() {
+    let rigs = "node = [{ name = 'a', orbit.target = [0, 0, 0], shake.amplitude = [1, 1, 1] }]";
+    let controls = "control = [{ at = 0, node = 'a', look.yaw = 1.570796 }, { at = 0, shake_scale = 0 }]";
+    let scenario = scenario(&format!("{rigs}\n{controls}"));
+    let mut sim = scenario.build().unwrap().0;
+    sim.advance(Duration::from_millis(250));
+    let (node, hash) = (id(&sim, "a"), sim.hash());
+    assert!(distance(sim.draw().pose(node).unwrap().position(), [0.0, 0.0, 1.0]) > 0.01);
+    scenario.apply_controls(&mut sim, None, Duration::ZERO).unwrap();
+    assert_near(sim.draw().pose(node).unwrap().position(), [1, 0, 0], controls);
+    assert_eq!(sim.hash(), hash);
+}
+
+#[test]
+fn a_despawn_that_lingers_is_still_drawn() {
+    for linger in [false, true] {
+        let event = format!("event = [{{ step = 3, node = 'a', despawn = true, linger = {linger} }}]");
+        let mut sim = after(2, &format!("node = [{{ name = 'a', {MOVING} }}]\n{event}"));
+        let node = id(&sim, "a");
+        sim.step();
+        assert_eq!((sim.contains(node), sim.draw().contains(node)), (false, linger));
+    }
+}
+
+#[test]
+fn the_example_in_the_manual_respawns_its_kart() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/scenarios.md")).unwrap();
+    let text = page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+    let mut run = Scenario::from_text("scenarios.md", text, "").unwrap().build().unwrap();
+    (0..104).for_each(|_| step(&mut run));
+    assert_near(position(&run.0, "kart"), [0, 0, -1], "five steps from the teleport");
+}
+
+#[test]
 fn the_steps_in_a_time_follow_changes_of_rate() {
     let scenario = scenario("event = [{ step = 10, rate = 100 }]");
     assert_eq!([500, 2000].map(|time| scenario.steps_in(Duration::from_millis(time))), [5, 110]);

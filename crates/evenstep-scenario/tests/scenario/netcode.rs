@@ -192,22 +192,38 @@ fn a_difference_in_a_bodys_velocity_is_named_by_its_node() {
     assert!(said.contains("step 65, node \"b\", field body.velocity[0]: 1.0 against 1.0000000000000002"), "{said}");
 }
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenario/fixtures/physics-1.snapshot");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenario/fixtures");
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/{name}")).unwrap()
+}
 
 #[test]
 fn a_snapshot_of_format_1_restores_its_bodies() {
     let mut sim = drifting(&["a"]);
-    let snapshot = sim.load_snapshot(&std::fs::read(FIXTURE).unwrap()).unwrap();
+    let snapshot = sim.load_snapshot(&fixture("physics-1.snapshot")).unwrap();
     sim.restore(&snapshot).unwrap();
     (0..64).for_each(|_| sim.step());
     assert_near(position(&sim, "a"), [2, 0, 0], "a second after the snapshot's one");
 }
 
 #[test]
-#[ignore = "writes a fixture: give it the number of a new format, and keep the old one"]
-fn make_fixture() {
-    let mut sim = drifting(&["a"]);
-    (0..64).for_each(|_| sim.step());
-    let mut file = std::fs::File::create_new(FIXTURE).unwrap();
-    std::io::Write::write_all(&mut file, &sim.snapshot().to_bytes().unwrap()).unwrap();
+fn a_snapshot_of_format_1_restores_every_rig_in_mid_move() {
+    let (mut restored, mut straight) = (every_rig(), every_rig());
+    let snapshot = restored.load_snapshot(&fixture("rigs-1.snapshot")).unwrap();
+    restored.restore(&snapshot).unwrap();
+    (0..20).for_each(|_| restored.step());
+    (0..120).for_each(|_| straight.step());
+    assert_eq!(restored.hash(), straight.hash());
+}
+
+#[test]
+#[ignore = "writes fixtures: give them the number of a new format, and keep the old ones"]
+fn make_fixtures() {
+    for (name, mut sim, steps) in [("physics", drifting(&["a"]), 64), ("rigs", every_rig(), 100)] {
+        (0..steps).for_each(|_| sim.step());
+        if let Ok(mut file) = std::fs::File::create_new(format!("{FIXTURES}/{name}-1.snapshot")) {
+            std::io::Write::write_all(&mut file, &sim.snapshot().to_bytes().unwrap()).unwrap();
+        }
+    }
 }

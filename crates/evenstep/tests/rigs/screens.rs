@@ -121,3 +121,16 @@ fn the_world_does_not_shiver_while_the_camera_rests() {
     let screen = Screen2d::new([320.0, 180.0]).snap(1.0).following(sprite);
     (0..200).for_each(|_| assert_eq!(sim.advance(millis(7)).view_2d(camera, screen).unwrap().target, [0.0; 2]));
 }
+
+#[test]
+fn a_frame_has_no_lens_once_it_is_detached_and_the_old_one_after_a_restore() {
+    let mut sim = at_hz(50);
+    let camera = sim.spawn(Node::unnamed().with(Lens::perspective(0.5))).unwrap();
+    sim.step();
+    let snapshot = sim.snapshot();
+    sim.detach::<Lens>(camera);
+    sim.step();
+    assert_eq!(sim.draw().lens(camera), None);
+    sim.restore(&snapshot).unwrap();
+    assert_eq!(sim.draw().lens(camera).map(|lens| lens.fov()), Some(0.5));
+}
