@@ -33,3 +33,7 @@ pub use physics::{Physics, PhysicsSystem};
 pub use rapier3d_f64 as rapier;
 pub use solids::WorldSolids;
 pub use vehicle::{Vehicle, Wheel};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/physics.md")]
+struct Manual;

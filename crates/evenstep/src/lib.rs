@@ -61,3 +61,16 @@ pub use time::{Alpha, Clock, ClockGroup, Pacer, Rate};
 
 #[doc(hidden)]
 pub use serde as __serde;
+
+/// The examples in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../../docs/guide.md")]
+    struct Guide;
+    #[doc = include_str!("../../../docs/cameras.md")]
+    struct Cameras;
+    #[doc = include_str!("../../../docs/sameness.md")]
+    struct Sameness;
+}
