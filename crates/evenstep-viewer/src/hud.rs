@@ -8,7 +8,7 @@ use std::time::Duration;
 
 /// Without interpolation, and as the right side draws.
 const COLOURS: [Color; 2] = [Color::new(1.0, 0.6, 0.15, 1.0), Color::new(0.35, 0.75, 1.0, 1.0)];
-const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.6);
+const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.7);
 const LINE: f32 = 18.0;
 
 /// How far one node was drawn to move in each recent frame.
@@ -27,6 +27,11 @@ impl Plot {
             |side: usize| Some(DVec3::from(positions[side]?).distance(last[side].filter(|_| !cut)?.into()) as f32);
         self.frames.drain(..(self.frames.len() + 1).saturating_sub(Self::FRAMES));
         self.frames.push_back((elapsed, [0, 1].map(|side| moved(side).unwrap_or(0.0))));
+    }
+
+    /// The next position does not follow from the last.
+    pub fn cut(&mut self) {
+        self.last = [None; 2];
     }
 
     fn fps(&self) -> f64 {
@@ -53,10 +58,27 @@ fn scrub_bar() -> Rect {
     Rect::new(screen_width() / 2.0 + 10.0, screen_height() - 26.0, screen_width() / 2.0 - 20.0, 16.0)
 }
 
-/// How far along the scrub bar the mouse is, if it is on or near it.
-pub fn scrub_share(mouse: Vec2) -> Option<f64> {
-    let bar = scrub_bar();
-    (mouse.y > bar.y - 10.0 && mouse.x > bar.x - 10.0).then(|| ((mouse.x - bar.x) / bar.w).clamp(0.0, 1.0).into())
+pub fn is_on_scrub_bar(mouse: Vec2) -> bool {
+    mouse.cmpgt(scrub_bar().point() - 10.0).all()
+}
+
+/// How far along the scrub bar the mouse is.
+pub fn scrub_share(mouse: Vec2) -> f64 {
+    ((mouse.x - scrub_bar().x) / scrub_bar().w.max(1.0)).clamp(0.0, 1.0).into()
+}
+
+/// Breaks text into lines of at most `width` letters, between words where it can.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        for piece in word.chars().collect::<Vec<_>>().chunks(width) {
+            match lines.last_mut().filter(|line| line.chars().count() + piece.len() < width) {
+                Some(line) => line.extend([' '].iter().chain(piece)),
+                None => lines.push(piece.iter().collect()),
+            }
+        }
+    }
+    lines
 }
 
 fn panel(lines: &[impl AsRef<str>], corner: Vec2, size: f32, colour: Color) {
@@ -77,15 +99,18 @@ pub fn prepare_font() {
 pub fn draw(viewer: &Viewer) {
     let (session, sim, clock) = (&viewer.session, &viewer.session.sim, viewer.session.sim.clock());
     let (middle, bottom) = (screen_width() / 2.0, screen_height());
+    // In a small window the panels would cover each other and the picture.
+    let is_roomy = middle >= 360.0 && bottom >= 400.0;
+    let title_size = if is_roomy { 32.0 } else { 16.0 };
     if viewer.split {
         draw_line(middle, 0.0, middle, bottom, 2.0, BLACK);
-        panel(&["without interpolation"], vec2(10.0, 10.0), 32.0, COLOURS[0]);
+        panel(&["without interpolation"], vec2(10.0, 10.0), title_size, COLOURS[0]);
     }
     let title = if viewer.interpolate { "with interpolation" } else { "interpolation is off" };
-    panel(&[title], vec2(middle + 10.0, 10.0), 32.0, COLOURS[1]);
-    panel(&HELP, vec2(10.0, 64.0), 16.0, WHITE);
+    panel(&[title], vec2(middle + 10.0, 10.0), title_size, COLOURS[1]);
 
     let driver = match (session.is_playback(), session.scripted) {
+        (true, _) if session.has_ended() => "the recording has ended",
         (true, _) => "playing a recording",
         (false, true) => "running by itself",
         (false, false) => "you are driving",
@@ -107,17 +132,33 @@ pub fn draw(viewer: &Viewer) {
         ),
         format!("{driver}{}", if session.recording { "; recording" } else { "" }),
     ];
-    panel(&status, vec2(middle + 10.0, 64.0), 16.0, WHITE);
-    viewer.plot.draw(Rect::new(middle + 10.0, bottom - 126.0, middle - 20.0, 90.0));
+    if is_roomy {
+        panel(&HELP, vec2(10.0, 64.0), 16.0, WHITE);
+        panel(&status, vec2(middle + 10.0, 64.0), 16.0, WHITE);
+        viewer.plot.draw(Rect::new(middle + 10.0, bottom - 126.0, middle - 20.0, 90.0));
+    }
     if let Some(progress) = session.progress() {
         let bar = scrub_bar();
         draw_rectangle(bar.x, bar.y, bar.w, bar.h, SHADE);
         draw_rectangle(bar.x, bar.y, bar.w * progress as f32, bar.h, COLOURS[1]);
     }
     if let Some(problem) = &viewer.problem {
-        let letters: Vec<_> = problem.chars().collect();
-        let lines: Vec<String> =
-            letters.chunks((middle as usize / 8).max(8)).take(20).map(|line| line.iter().collect()).collect();
-        panel(&lines, vec2(middle + 10.0, 156.0), 16.0, Color::new(1.0, 0.5, 0.5, 1.0));
+        let corner = if is_roomy { vec2(middle + 10.0, 156.0) } else { vec2(10.0, 44.0) };
+        let letters = (screen_width() - corner.x - 26.0) / measure_text("m", None, 16, 1.0).width;
+        panel(&wrap(problem, (letters as usize).max(8)), corner, 16.0, Color::new(1.0, 0.6, 0.6, 1.0));
     }
+}
+
+#[test]
+fn a_message_is_broken_between_words_unless_a_word_is_too_long() {
+    assert_eq!(wrap("it is\nnot a förbidden key", 6), ["it is", "not a", "förbid", "den", "key"]);
+}
+
+#[test]
+fn a_new_start_is_not_plotted_as_movement() {
+    let mut plot = Plot::default();
+    plot.add(Duration::ZERO, [Some([9.0; 3]); 2], false);
+    plot.cut();
+    plot.add(Duration::ZERO, [Some([0.0; 3]); 2], false);
+    assert_eq!(plot.frames[1].1, [0.0; 2]);
 }

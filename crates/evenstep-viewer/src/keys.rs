@@ -1,8 +1,8 @@
 //! The keyboard and the mouse.
 
 use crate::viewer::Viewer;
-use crate::{Outcome, hud};
-use evenstep::{FirstPerson, Orbit, Override, Rate, Transform};
+use crate::{Outcome, hud, looks};
+use evenstep::{FirstPerson, Orbit, Override};
 use macroquad::prelude::*;
 
 pub const HELP: [&str; 12] = [
@@ -29,10 +29,9 @@ pub fn handle(viewer: &mut Viewer) -> Outcome {
     for key in get_keys_pressed() {
         press(viewer, key)?;
     }
-    if is_mouse_button_down(MouseButton::Left) && !viewer.mouse_look {
-        hud::scrub_share(mouse_position().into()).into_iter().try_for_each(|share| viewer.session.scrub(share))?;
-    }
-    if !viewer.session.is_playback() {
+    if viewer.session.is_playback() {
+        scrub(viewer)?;
+    } else if looks::vehicle(&viewer.session.sim).is_some() {
         drive(viewer);
     }
     look(viewer)
@@ -46,15 +45,13 @@ fn press(viewer: &mut Viewer, key: KeyCode) -> Outcome {
         KeyCode::G => viewer.ghosts ^= true,
         KeyCode::Tab => viewer.split ^= true,
         KeyCode::F => viewer.frame_cap = next(&[None, Some(30), Some(60), Some(144)], viewer.frame_cap),
-        KeyCode::Space => session.sim.clock_mut().set_paused(!paused),
-        KeyCode::T => session.sim.clock_mut().set_time_scale(next(&[1.0, 0.25, 0.05], scale))?,
+        KeyCode::Space => session.set_paused(!paused),
+        KeyCode::T => session.set_time_scale(next(&[1.0, 0.25, 0.05], scale))?,
         KeyCode::N => {
-            session.sim.clock_mut().set_paused(true);
+            session.set_paused(true);
             session.step()?;
         }
-        KeyCode::H if !session.is_playback() => {
-            session.sim.set_rate(next(&[session.own_rate, Rate::hz(10)?, Rate::hz(25)?], session.sim.rate()));
-        }
+        KeyCode::H => session.next_rate()?,
         KeyCode::C => {
             face_forward(viewer)?;
             viewer.camera += 1;
@@ -66,6 +63,18 @@ fn press(viewer: &mut Viewer, key: KeyCode) -> Outcome {
             show_mouse(!viewer.mouse_look);
         }
         _ => {}
+    }
+    Ok(())
+}
+
+/// A drag begins on the bar, and may then stray from it.
+fn scrub(viewer: &mut Viewer) -> Outcome {
+    let (mouse, session) = (mouse_position().into(), &mut viewer.session);
+    let is_grabbed = is_mouse_button_pressed(MouseButton::Left) && !viewer.mouse_look && hud::is_on_scrub_bar(mouse);
+    session.held = is_grabbed || (session.held && is_mouse_button_down(MouseButton::Left));
+    if session.held && session.scrub(hud::scrub_share(mouse))? {
+        viewer.problem = None;
+        viewer.plot.cut();
     }
     Ok(())
 }
@@ -103,7 +112,18 @@ fn look(viewer: &mut Viewer) -> Outcome {
     }
     // Any other camera turns its head in the picture alone.
     viewer.head = [viewer.head[0] + yaw, (viewer.head[1] + pitch).clamp(-1.5, 1.5)];
-    let head = Transform::IDENTITY.turned([viewer.head[1], 0.0, 0.0]).turned([0.0, viewer.head[0], 0.0]);
-    let turn = DQuat::from_array(head.rotation()).to_scaled_axis();
+    let rotation = sim.world_transform(camera).map_or(DQuat::IDENTITY, |pose| DQuat::from_array(pose.rotation()));
+    let turn = head_turn(rotation, viewer.head).to_scaled_axis();
     Ok(sim.poses_mut().set_override(camera, Some(Override::new().turn(turn.to_array())))?)
+}
+
+/// In the camera's axes. The yaw is about the world's vertical, or a camera that looks down would tip the horizon.
+fn head_turn(camera: DQuat, [yaw, pitch]: [f64; 2]) -> DQuat {
+    DQuat::from_axis_angle(camera.inverse() * DVec3::Y, yaw) * DQuat::from_rotation_x(pitch)
+}
+
+#[test]
+fn looking_round_keeps_the_horizon_level() {
+    let camera = DQuat::from_rotation_y(2.0) * DQuat::from_rotation_x(-0.4);
+    assert!((camera * head_turn(camera, [1.0, 0.2]) * DVec3::X).y.abs() < 1e-12);
 }

@@ -1,13 +1,10 @@
 //! What each node looks like, judging by its components.
 
-use crate::Outcome;
 use crate::painter::{Look, Pattern};
 use crate::session::Sim;
-use evenstep::{
-    Authority, Director, FirstPerson, Follow, Game, Lens, LookAt, Matrix, NodeId, Orbit, Shot, Solid, Transform,
-};
+use evenstep::{Authority, Director, FirstPerson, Follow, Lens, LookAt, NodeId, Orbit, Shot, Solid};
 use evenstep_rapier::{Body, Physics, Vehicle};
-use evenstep_scenario::Scenario;
+use macroquad::math::DVec3;
 
 const RED: [f32; 3] = [0.9, 0.18, 0.14];
 const MARKER: Look = Look { pattern: Pattern::Plain, half: [0.15; 3], centre: [0.0; 3], colour: [0.95, 0.8, 0.2] };
@@ -27,14 +24,14 @@ pub fn cameras(sim: &Sim) -> Vec<NodeId> {
     cameras
 }
 
+pub fn vehicle(sim: &Sim) -> Option<NodeId> {
+    sim.iter::<Vehicle>().map(|(node, _)| node).next()
+}
+
 /// The node whose movement is plotted: a vehicle, or else the first that something moves.
 pub fn subject(sim: &Sim) -> Option<NodeId> {
     let moved = |&node: &NodeId| !matches!(sim.authority(node), Some(Authority::Manual | Authority::Constraint));
-    sim.iter::<Vehicle>()
-        .map(|(node, _)| node)
-        .next()
-        .or_else(|| sim.nodes().find(moved))
-        .or_else(|| sim.nodes().next())
+    vehicle(sim).or_else(|| sim.nodes().find(moved)).or_else(|| sim.nodes().next())
 }
 
 /// The half extents of a node's body, before its scale, and whether that is a ball.
@@ -47,7 +44,8 @@ fn body_shape(sim: &Sim, node: NodeId) -> Option<([f64; 3], bool)> {
 
 /// The shapes that a node is drawn as.
 pub fn of(sim: &Sim, node: NodeId) -> Vec<Look> {
-    if sim.parent(node).is_some_and(|parent| sim.get::<Vehicle>(parent).is_some()) {
+    let is_on_vehicle = sim.parent(node).is_some_and(|parent| sim.get::<Vehicle>(parent).is_some());
+    if is_on_vehicle && sim.authority(node) == Some(Authority::Physics) && sim.get::<Body>(node).is_none() {
         return vec![Look { pattern: Pattern::Wheel, half: [0.14, 0.3, 0.3], colour: [0.12; 3], ..MARKER }];
     }
     let solid = sim.get::<Solid>(node).map(|solid| (solid.half_extents(), false));
@@ -75,33 +73,55 @@ pub fn of(sim: &Sim, node: NodeId) -> Vec<Look> {
     }]
 }
 
-/// Road tiles along the way that the scenario's script drives its vehicle, in the world's frame.
-pub fn road(scenario: &Scenario) -> Outcome<Vec<Transform>> {
-    const MOST_STEPS: u64 = 5000;
-    let ((mut sim, mut script), mut tiles) = (scenario.build()?, Vec::<Transform>::new());
-    let Some(kart) = sim.iter::<Vehicle>().map(|(node, _)| node).next() else { return Ok(tiles) };
-    for _ in 0..scenario.steps_in(scenario.duration()).min(MOST_STEPS) {
-        script.before_step(&mut sim)?;
-        sim.step();
-        let (Some(pose), Some(vehicle)) = (sim.world_transform(kart), sim.get::<Vehicle>(kart)) else { break };
-        let ([x, y, z], [across, _, back]) = (pose.position(), pose.direction([0.0, 0.0, 1.0]));
-        let is_new =
-            tiles.last().is_none_or(|last| (last.position()[0] - x).abs() + (last.position()[2] - z).abs() > 0.5);
-        // On level ground, which a chassis rides a little over half a metre above.
-        if vehicle.wheels_on_ground() > 0 && is_new && (0.3..0.7).contains(&y) {
-            // Each is a hair above the last, so that they do not flicker where they overlap.
-            let height = 2e-5 * tiles.len() as f64;
-            tiles.push(Transform::at([x, height, z]).turned([0.0, (across as f32).atan2(back as f32).into(), 0.0]));
-        }
-    }
-    Ok(tiles)
+/// Whether a node is left out of the picture from `eye`. The marker of another camera is often where the eye is.
+pub fn is_hidden(node: NodeId, look: Look, eye: Option<NodeId>, cameras: &[NodeId]) -> bool {
+    eye.is_some_and(|eye| eye == node || (look == MARKER && cameras.contains(&node)))
 }
 
-/// The matrix of an unscaled transform, relative to a frame's origin.
-pub fn matrix_of(pose: &Transform, origin: [f64; 3]) -> Matrix {
-    let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|axis| pose.direction(axis));
-    let row = |row: usize| {
-        [axes[0][row], axes[1][row], axes[2][row], pose.position()[row] - origin[row]].map(|entry| entry as f32)
-    };
-    Matrix { rows: [0, 1, 2].map(row) }
+/// The middle of all the nodes, and how far they and their solids reach from it.
+pub fn extent(sim: &Sim) -> (DVec3, f64) {
+    let corners = sim.nodes().filter_map(|node| {
+        let pose = sim.world_transform(node)?;
+        let half = sim.get::<Solid>(node).map_or(DVec3::ZERO, |solid| solid.half_extents().into());
+        let (centre, half) = (DVec3::from(pose.position()), half * DVec3::from(pose.scale()).abs());
+        Some((centre - half, centre + half))
+    });
+    let (least, most) = corners.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1))).unwrap_or_default();
+    (least.midpoint(most), (least.distance(most) / 2.0).max(10.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use evenstep_scenario::Scenario;
+
+    fn build(nodes: &str) -> Sim {
+        Scenario::from_text("test", &format!("node = [{nodes}]"), "").unwrap().build().unwrap().0
+    }
+
+    #[test]
+    fn the_extent_is_where_the_nodes_are() {
+        let sim = build(r#"{ name = "far", position = [1e9, 0, 0], solid = { half_extents = [20, 40, 40] } }"#);
+        assert_eq!(extent(&sim), (DVec3::new(1e9, 0.0, 0.0), 60.0));
+        assert_eq!(extent(&build("")), (DVec3::ZERO, 10.0));
+    }
+
+    #[test]
+    fn a_solid_with_a_rig_is_drawn() {
+        let turret = r#"{ name = "turret", solid = { half_extents = [1, 1, 1] }, look_at = { target = "camera" } }"#;
+        let sim = build(&format!(r#"{{ name = "camera", position = [0, 0, 9] }}, {turret}"#));
+        let turret = sim.find("turret").unwrap();
+        assert!(!is_hidden(turret, of(&sim, turret)[0], sim.find("camera"), &cameras(&sim)));
+    }
+
+    #[test]
+    fn only_the_wheels_of_a_vehicle_are_drawn_as_wheels() {
+        let sim = build(
+            r#"{ name = "kart", body = { half_extents = [1, 1, 1] },
+            vehicle = { engine_force = 1, max_steer = 0.4, pads = [[0, 1, 0]] } },
+            { name = "wheel", parent = "kart", wheel = { radius = 0.3 } }, { name = "flag", parent = "kart" }"#,
+        );
+        let pattern = |name| of(&sim, sim.find(name).unwrap())[0].pattern;
+        assert_eq!(["wheel", "flag"].map(pattern), [Pattern::Wheel, Pattern::Plain]);
+    }
 }

@@ -4,12 +4,13 @@ mod hud;
 mod keys;
 mod looks;
 mod painter;
+mod road;
 mod screenshot;
 mod session;
 mod viewer;
 
 use clap::Parser;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -45,6 +46,26 @@ fn fail(error: impl std::fmt::Display) -> ! {
     std::process::exit(2)
 }
 
+/// One name for a file, which need not be there yet.
+fn place(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+}
+
+fn check_outputs(arguments: &Arguments, session: &session::Session) -> Outcome {
+    let mut taken: Vec<_> = session.sources().filter_map(place).collect();
+    for (option, path) in [("--record", &arguments.record), ("--screenshot", &arguments.screenshot)] {
+        let Some(place) = path.as_deref().and_then(place) else { continue };
+        if taken.contains(&place) {
+            return Err(
+                format!("{option} would write over {}, which is in use. Name another file.", place.display()).into()
+            );
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -55,6 +76,7 @@ fn main() -> ExitCode {
         fail("--at must be from 0 to 3600 seconds.");
     }
     let session = session::Session::open(&arguments.source, arguments.rate).unwrap_or_else(|error| fail(error));
+    check_outputs(&arguments, &session).unwrap_or_else(|error| fail(error));
     // The window library says that it cannot start by panicking.
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| fail(format_args!("no window could be opened on the display. {HEADLESS}"))));

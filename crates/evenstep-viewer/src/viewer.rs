@@ -3,7 +3,7 @@
 use crate::hud::{self, Plot};
 use crate::painter::{Look, Painter, Pattern, SKY};
 use crate::session::Session;
-use crate::{Arguments, Outcome, keys, looks, screenshot};
+use crate::{Arguments, Outcome, keys, looks, road, screenshot};
 use evenstep::{DepthRange, Lens, NodeId, Transform};
 use macroquad::prelude::*;
 use std::time::{Duration, Instant};
@@ -15,6 +15,8 @@ pub struct Viewer {
     pub session: Session,
     painter: Painter,
     road: Vec<Transform>,
+    /// The middle and the radius of the scene at its start, which the fixed view takes in.
+    extent: (DVec3, f64),
     pub plot: Plot,
     pub split: bool,
     pub interpolate: bool,
@@ -34,7 +36,8 @@ impl Viewer {
         hud::prepare_font();
         Ok(Self {
             painter: Painter::new()?,
-            road: looks::road(&session.scenario)?,
+            road: road::tiles(&session.scenario)?,
+            extent: looks::extent(&session.sim),
             plot: Plot::default(),
             split: session.sim.len() <= CROWD,
             interpolate: std::env::var_os("EVENSTEP_INTERPOLATION").is_none_or(|value| value != "0"),
@@ -66,7 +69,7 @@ impl Viewer {
         let (camera, sim) = (self.camera(), &mut self.session.sim);
         let (subject, mut positions, mut cut) = (looks::subject(sim), [None; 2], false);
         // A camera that is in the scene is never refused.
-        _ = sim.keep_origin_near(camera);
+        _ = sim.keep_origin_near(camera.or_else(|| looks::subject(sim)));
         for (position, interpolate) in positions.iter_mut().zip([false, self.interpolate]) {
             sim.set_interpolation(interpolate);
             let frame = sim.draw();
@@ -96,18 +99,21 @@ impl Viewer {
     fn draw_side(&mut self, area: [i32; 3], interpolate: bool) {
         let (camera, sim) = (self.camera(), &mut self.session.sim);
         let is_crowd = sim.len() > CROWD;
-        let hidden = looks::cameras(sim);
-        // Other cameras are shown only from the fixed view, since one of them is often where the eye is.
-        let shown = sim
+        let (cameras, subject) = (looks::cameras(sim), looks::subject(sim));
+        let shapes: Vec<_> = sim
             .nodes()
             .take(if is_crowd { 0 } else { CROWD })
-            .filter(|node| camera.is_none() || !hidden.contains(node));
-        let shapes: Vec<_> =
-            shown.flat_map(|node| looks::of(sim, node).into_iter().map(move |look| (node, look))).collect();
+            .flat_map(|node| looks::of(sim, node).into_iter().map(move |look| (node, look)))
+            .filter(|&(node, look)| !looks::is_hidden(node, look, camera, &cameras))
+            .collect();
         sim.set_interpolation(interpolate);
         let frame = sim.draw();
-        let origin = Vec3::from_array(frame.origin().map(|part| part as f32));
-        let fixed = || Mat4::look_at_rh(vec3(45.0, 45.0, 65.0) - origin, -origin, Vec3::Y);
+        let (middle, radius) = (self.extent.0 - DVec3::from(frame.origin()), self.extent.1);
+        // The fixed view shrinks the scene to one size, so that the lens's planes and the fog suit any scene.
+        let fixed = || {
+            let shrunk = DMat4::from_scale(DVec3::splat(50.0 / radius)) * DMat4::from_translation(-middle);
+            (DMat4::look_at_rh(dvec3(30.0, 45.0, 60.0), DVec3::ZERO, DVec3::Y) * shrunk).as_mat4()
+        };
         let view = camera
             .and_then(|camera| frame.view(camera))
             .map_or_else(fixed, |view| Mat4::from_cols_array_2d(&view.to_columns()));
@@ -119,10 +125,7 @@ impl Viewer {
             if is_crowd {
                 paint(looks::CROWD, frame.matrices());
             }
-            paint(
-                looks::ROAD,
-                &self.road.iter().map(|tile| looks::matrix_of(tile, frame.origin())).collect::<Vec<_>>(),
-            );
+            paint(looks::ROAD, &self.road.iter().map(|tile| road::matrix_of(tile, frame.origin())).collect::<Vec<_>>());
             for &(node, look) in &shapes {
                 paint(look, frame.matrix(node).as_slice());
                 let Some(ends) = frame.step_poses(node).filter(|[from, to]| self.ghosts && from != to) else {
@@ -136,16 +139,22 @@ impl Viewer {
     }
 
     fn reload(&mut self) -> Outcome {
-        if self.session.reload_if_changed()? {
-            (self.road, self.problem) = (looks::road(&self.session.scenario)?, None);
+        if self.session.loop_round()? {
+            self.plot.cut();
         }
-        self.session.loop_round()
+        let was_recording = self.session.recording;
+        if self.session.reload_if_changed()? {
+            self.problem = was_recording.then(|| "The scenario has changed, so the recording is finished.".into());
+            (self.road, self.extent) = (road::tiles(&self.session.scenario)?, looks::extent(&self.session.sim));
+            self.plot.cut();
+        }
+        Ok(())
     }
 }
 
-pub async fn run(mut session: Session, arguments: &Arguments) -> Outcome {
-    arguments.record.iter().try_for_each(|path| session.record(path))?;
+pub async fn run(session: Session, arguments: &Arguments) -> Outcome {
     let mut viewer = Viewer::new(session)?;
+    arguments.record.iter().try_for_each(|path| viewer.session.record(path))?;
     if let Some(path) = &arguments.screenshot {
         screenshot::take_all(&mut viewer, path, arguments).await?;
         return Ok(viewer.session.sim.finish_recording()?);

@@ -138,3 +138,27 @@ fn with_no_display_one_line_points_to_the_headless_commands() {
     assert_eq!((output.status.code(), said.lines().count()), (Some(2), 1));
     assert!(said.contains("evenstep verify"), "{said}");
 }
+
+#[test]
+fn an_output_is_never_written_over_a_file_that_is_in_use() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.toml"), "seconds = 1").unwrap();
+    for outputs in ["--screenshot ./a.toml", "--record a.toml", "--record b --screenshot ./b"] {
+        // The refusal comes before the display is opened.
+        let output = viewer(folder.path(), &format!("a.toml {outputs}")).env("DISPLAY", "none").output().unwrap();
+        assert!(String::from_utf8(output.stderr).unwrap().contains("would write over"), "{outputs}");
+    }
+    assert_eq!(std::fs::read(folder.path().join("a.toml")).unwrap(), b"seconds = 1");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_scene_with_no_camera_is_in_view_however_far_away_it_is() {
+    let (_screen, folder) = (SCREEN.lock(), tempfile::tempdir().unwrap());
+    let far = r#"node = [{ name = "box", position = [1e9, 0, 0], solid = { half_extents = [900, 900, 900] } }]"#;
+    let [empty, far] = ["node = []", far].map(|text| {
+        std::fs::write(folder.path().join("a.toml"), text).unwrap();
+        halves(folder.path(), "a.toml", "1")
+    });
+    assert!(empty[0] != far[0]);
+}
