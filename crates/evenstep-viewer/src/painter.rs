@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use evenstep::Matrix;
-use macroquad::math::{Mat4, Vec3, vec3};
+use macroquad::math::{Mat4, Vec2, Vec3, vec2, vec3};
 use macroquad::miniquad::*;
 
 /// The numbers are the shader's.
@@ -17,12 +17,45 @@ pub enum Pattern {
     Ghost = 6,
 }
 
+impl Pattern {
+    /// As the shader has it.
+    pub fn takes_shadow(self) -> bool {
+        matches!(self, Self::Checks | Self::Road)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     pub pattern: Pattern,
     pub half: [f32; 3],
     pub centre: [f32; 3],
     pub colour: [f32; 3],
+}
+
+/// A soft patch straight below a shape, which shows how high that is.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Shadow {
+    /// The shape's middle, and the way that its Z axis points on the ground, as X and Z.
+    place: [f32; 3],
+    heading: [f32; 2],
+    /// Across and along that. With no size there is no shadow.
+    size: [f32; 2],
+}
+
+impl Shadow {
+    pub fn under(matrix: Matrix, look: Look) -> Self {
+        let [x, z] = [0, 2].map(|axis| Vec3::from(matrix.rows.map(|row| row[axis])));
+        let size = [x.length() * look.half[0], z.length() * look.half[2]].map(|half| 1.2 * half + 0.4);
+        Self { place: matrix.translation(), heading: vec2(z.x, z.z).normalize_or(Vec2::Y).into(), size }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub camera: Mat4,
+    pub is_flat: bool,
+    pub shadow: Shadow,
 }
 
 pub const SKY: [f32; 3] = [0.62, 0.78, 0.94];
@@ -38,6 +71,7 @@ struct Uniforms {
     /// The size of a check, and one over the depth at which things have faded into the sky.
     check: f32,
     fog: f32,
+    shadow: Shadow,
 }
 
 /// A position and a normal.
@@ -54,8 +88,6 @@ pub struct Painter {
     /// A box, a wheel and a ball.
     meshes: [Mesh; 3],
     instances: BufferId,
-    camera: Mat4,
-    is_flat: bool,
 }
 
 /// Runs `work` on the graphics context, after what macroquad has queued.
@@ -116,7 +148,8 @@ impl Painter {
             let all = [("camera", U::Mat4)]
                 .into_iter()
                 .chain(vectors)
-                .chain(["pattern", "check", "fog"].map(|name| (name, U::Float1)));
+                .chain(["pattern", "check", "fog"].map(|name| (name, U::Float1)))
+                .chain([("shadow_place", U::Float3), ("shadow_heading", U::Float2), ("shadow_size", U::Float2)]);
             let uniforms =
                 UniformBlockLayout { uniforms: all.map(|(name, kind)| UniformDesc::new(name, kind)).collect() };
             let source =
@@ -150,26 +183,22 @@ impl Painter {
                     BufferUsage::Stream,
                     BufferSource::empty::<Matrix>(Self::BATCH),
                 ),
-                camera: Mat4::IDENTITY,
-                is_flat: false,
             })
         })
     }
 
     /// Runs `paint` for the part of the window that is `[left, width, height]` in pixels.
     pub fn view(
-        &mut self,
+        &self,
         [left, width, height]: [i32; 3],
-        camera: Mat4,
-        is_flat: bool,
+        view: View,
         paint: impl FnOnce(&mut dyn FnMut(Look, &[Matrix])),
     ) {
-        (self.camera, self.is_flat) = (camera, is_flat);
         with_context(|context| {
             context.begin_default_pass(PassAction::Clear { color: None, depth: Some(1.0), stencil: None });
             context.apply_pipeline(&self.pipeline);
             context.apply_viewport(left, 0, width, height);
-            paint(&mut |look, matrices| self.paint(context, look, matrices));
+            paint(&mut |look, matrices| self.paint(context, view, look, matrices));
             context.end_render_pass();
         });
     }
@@ -177,13 +206,14 @@ impl Painter {
     fn paint(
         &self,
         context: &mut dyn RenderingBackend,
+        View { camera, is_flat, shadow }: View,
         Look { pattern, half, centre, colour }: Look,
         matrices: &[Matrix],
     ) {
         let mesh = &self.meshes[usize::from(pattern == Pattern::Wheel) + 2 * usize::from(pattern == Pattern::Ball)];
-        let (check, fog) = if self.is_flat { (16.0, 0.0) } else { (2.0, 1.0 / 400.0) };
+        let (check, fog) = if is_flat { (16.0, 0.0) } else { (2.0, 1.0 / 400.0) };
         let uniforms = Uniforms {
-            camera: self.camera.to_cols_array(),
+            camera: camera.to_cols_array(),
             half,
             centre,
             colour,
@@ -191,6 +221,7 @@ impl Painter {
             pattern: pattern as u8 as f32,
             check,
             fog,
+            shadow,
         };
         for batch in matrices.chunks(Self::BATCH) {
             context.buffer_update(self.instances, BufferSource::slice(batch));

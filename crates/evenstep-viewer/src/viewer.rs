@@ -1,7 +1,7 @@
 //! The frame loop.
 
 use crate::hud::{self, Plot};
-use crate::painter::{Look, Painter, Pattern, SKY};
+use crate::painter::{Look, Painter, Pattern, SKY, Shadow, View};
 use crate::session::Session;
 use crate::{Arguments, Outcome, keys, looks, road, screenshot};
 use evenstep::{DepthRange, Lens, NodeId, Transform};
@@ -121,7 +121,11 @@ impl Viewer {
         let Ok(projection) = lens.projection(f64::from(area[1]) / f64::from(area[2]), DepthRange::MinusOneToOne) else {
             return;
         };
-        self.painter.view(area, Mat4::from_cols_array_2d(&projection) * view, lens.fov() == 0.0, |paint| {
+        let is_flat = lens.fov() == 0.0;
+        let caster = shapes.iter().find(|&&(node, look)| Some(node) == subject && !look.pattern.takes_shadow());
+        let shadow = caster.and_then(|&(node, look)| Some(Shadow::under(frame.matrix(node)?, look)));
+        let camera = Mat4::from_cols_array_2d(&projection) * view;
+        self.painter.view(area, View { camera, is_flat, shadow: shadow.unwrap_or_default() }, |paint| {
             if is_crowd {
                 paint(looks::CROWD, frame.matrices());
             }

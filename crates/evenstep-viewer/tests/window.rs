@@ -162,3 +162,20 @@ fn a_scene_with_no_camera_is_in_view_however_far_away_it_is() {
     });
     assert!(empty[0] != far[0]);
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn the_subject_has_a_shadow_under_it() {
+    let (_screen, folder) = (SCREEN.lock(), tempfile::tempdir().unwrap());
+    // The flier is over the camera, and out of its sight.
+    let [overhead, away] = [0, 500].map(|x| {
+        let text = format!(
+            r#"node = [{{ name = "camera", position = [0, 4, 4], look_at = {{ target = "ground" }} }},
+            {{ name = "ground", solid = {{ half_extents = [20, 1, 20] }} }},
+            {{ name = "flier", path = {{ speed = 0.1, points = [[{x}, 50, 0], [{x}, 60, 0]] }} }}]"#
+        );
+        std::fs::write(folder.path().join("a.toml"), text).unwrap();
+        halves(folder.path(), "a.toml", "1")[0].iter().map(|&part| u64::from(part)).sum::<u64>()
+    });
+    assert!(overhead < away);
+}
