@@ -30,8 +30,8 @@ impl Scene {
     /// Moves a node to a local position as a cut: no frame shows the gap. Its descendants go with it, and the rigs
     /// on them are cut too. Any authority may give it.
     ///
-    /// Like every jump, one that is given in a step after [`Priority::COMMANDS`](crate::Priority::COMMANDS) waits for
-    /// the start of the next step. Jumps keep their order, so another that is given before then ends the wait.
+    /// Like every jump, one that a system gives after [`Priority::COMMANDS`](crate::Priority::COMMANDS) waits for the
+    /// start of the next step. Jumps keep their order, so one that need not wait first carries out those that do.
     pub fn teleport(&mut self, node: NodeId, position: impl IntoVector) -> Result {
         self.teleport_to(node, vector(position), None)
     }
@@ -85,6 +85,7 @@ impl Scene {
         self.data.tree.link(slot, above);
         self.place(slot, &moved);
         self.call_hooks(slot, Hook::Reparent, &Jump { local: Shift::across(&old, &new), ..Jump::NONE });
+        self.forget_velocities(|_, other| other == slot);
         self.journal.log(Event::Reparented { slot, parent: above });
         Ok(())
     }
@@ -147,7 +148,17 @@ impl Scene {
     /// Cuts a slot to a checked pose, as part of the jump that is being made. Its own components are told if `tell`.
     pub(crate) fn land(&mut self, slot: u32, pose: &Transform, tell: bool) {
         self.move_subtree(slot, pose, tell);
+        self.forget_velocities(|_, other| other == slot);
         self.journal.log_pose(*pose, |pose| Event::Landed { slot, pose, cut: true });
+    }
+
+    /// What was said earlier in this step of how these slots move is no longer so.
+    fn forget_velocities(&mut self, has_jumped: impl Fn(&Self, u32) -> bool) {
+        if self.context.dt > 0.0 {
+            let mut velocities = std::mem::take(&mut self.journal.velocities);
+            velocities.retain(|velocity| !has_jumped(self, velocity.node.slot));
+            self.journal.velocities = velocities;
+        }
     }
 
     /// Cuts the local rigs that are on these nodes or their descendants.
@@ -267,6 +278,7 @@ impl Scene {
                 self.call_hooks(self.jumped.slots[at], Hook::Warp, &Jump { world, whole_scene, ..Jump::NONE });
             }
         }
+        self.forget_velocities(|scene, slot| scene.jumped.marks.has(slot) && is_top(scene, slot));
         if whole_scene {
             self.data.resources.iter_mut().for_each(|resource| resource.warp(&world));
         }

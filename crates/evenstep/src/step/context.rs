@@ -48,7 +48,7 @@ impl<'a, I> Step<'a, I> {
 
     /// Whether this step is being run again after a rollback, so that its sounds and effects have been played.
     /// It must not change what the step does to shared state.
-    pub fn is_replay(&self) -> bool {
+    pub fn is_rerun(&self) -> bool {
         self.scene.context.replaying
     }
 
@@ -78,7 +78,8 @@ impl<I> std::fmt::Debug for Step<'_, I> {
 }
 
 /// The [`Step`] of a game that keeps its own loop, ECS or physics world. Its code runs after
-/// [`Priority::PHYSICS`] and before the constraints, as [`Authority::Manual`].
+/// [`Priority::PHYSICS`] and before the constraints, as [`Authority::Manual`]. Its jumps take effect at once, until it
+/// has run the constraints.
 pub struct HostStep<'a, I = ()> {
     pub(super) step: Step<'a, I>,
     /// The systems that have not run yet.

@@ -129,6 +129,8 @@ impl<I: 'static> Scheduler<I> {
         let step = Step { scene, input, progress: &mut self.progress, rate, solids: None };
         let mut step = HostStep { step, rest: &self.systems, errors: &mut self.errors };
         step.run_while(None, |priority| priority < Priority::CONSTRAINTS);
+        // The host is all of a game's own code, which gives a jump and writes on from there in one go.
+        step.context.late = false;
         let outcome = host(&mut step);
         step.report(outcome);
         step.run_while(None, |_| true);

@@ -40,7 +40,7 @@ fn a_jump_after_the_commands_priority_waits_for_the_next_step() {
 #[test]
 fn a_waiting_jump_is_state() {
     let ((mut sim, node), (mut twin, _)) = (with_node(), with_node());
-    sim.step_with(|step| step.teleport(node, [1.0; 3]));
+    step_late(&mut sim, move |step| step.teleport(node, [1.0; 3]));
     twin.step();
     assert_ne!(sim.hash(), twin.hash());
     twin.restore(&twin.load_snapshot(&sim.snapshot().to_bytes().unwrap()).unwrap()).unwrap();
@@ -51,9 +51,9 @@ fn a_waiting_jump_is_state() {
 #[test]
 fn jumps_take_effect_in_the_order_given() {
     let (mut sim, node) = with_node();
-    sim.step_with(|step| step.teleport(node, [1000.0, 0.0, 0.0]));
+    step_late(&mut sim, move |step| step.teleport(node, [1000.0, 0.0, 0.0]));
     sim.warp_all(Transform::at([-999.0, 0.0, 0.0])).unwrap();
-    sim.step_with(|step| step.teleport(node, [5.0; 3]));
+    step_late(&mut sim, move |step| step.teleport(node, [5.0; 3]));
     assert_eq!(position(&sim, node), [1.0, 0.0, 0.0]);
     sim.teleport(node, [7.0; 3]).unwrap();
     sim.step();
@@ -64,7 +64,9 @@ fn jumps_take_effect_in_the_order_given() {
 fn a_waiting_jump_of_a_despawned_node_is_dropped() {
     let (mut sim, node) = with_node();
     let other = sim.spawn(Node::unnamed()).unwrap();
-    sim.step_with(|step| step.teleport(node, [5.0; 3]).and(step.warp_many(&[node, other], Transform::at([1.0; 3]))));
+    step_late(&mut sim, move |step| {
+        step.teleport(node, [5.0; 3]).and(step.warp_many(&[node, other], Transform::at([1.0; 3])))
+    });
     sim.despawn(node).unwrap();
     let heir = sim.spawn(Node::unnamed()).unwrap();
     assert_eq!(sim.advance(ms(100)).errors(), []);
@@ -75,7 +77,7 @@ fn a_waiting_jump_of_a_despawned_node_is_dropped() {
 fn waiting_reparents_cannot_make_a_cycle() {
     let (mut sim, node) = with_node();
     let other = sim.spawn(Node::unnamed()).unwrap();
-    sim.step_with(|step| step.reparent(node, Some(other)).and(step.reparent(other, Some(node))));
+    step_late(&mut sim, move |step| step.reparent(node, Some(other)).and(step.reparent(other, Some(node))));
     assert_eq!(sim.parent(node), None);
     assert!(matches!(sim.advance(ms(100)).errors(), [Error::ParentCycle { .. }]));
     assert_eq!((sim.parent(node), sim.parent(other)), (Some(other), None));

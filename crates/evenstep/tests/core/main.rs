@@ -49,6 +49,13 @@ fn run(sim: &mut Simulation, steps: u32) {
     (0..steps).for_each(|_| sim.step());
 }
 
+/// Runs a step with `late` in it as a sensor, whose jumps must wait.
+fn step_late(sim: &mut Simulation, late: impl Fn(&mut evenstep::Step<'_>) -> evenstep::Result + Send + Sync + 'static) {
+    let system = sim.on_step(evenstep::Priority::SENSORS, late);
+    sim.step();
+    sim.remove_system(system).unwrap();
+}
+
 fn position(scene: &Scene, node: NodeId) -> [f64; 3] {
     scene.world_transform(node).unwrap().position()
 }

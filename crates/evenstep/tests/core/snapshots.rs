@@ -161,7 +161,7 @@ fn a_waiting_warp_keeps_local_nodes_out_of_the_hash() {
         let mut sim = game(1);
         let mut nodes: Vec<_> = shared.iter().map(|name| sim.find(name).unwrap()).collect();
         nodes.extend((0..locals).map(|_| sim.spawn(Node::unnamed().local()).unwrap()));
-        sim.step_with(|step| step.warp_many(&nodes, Transform::at([1.0; 3])));
+        step_late(&mut sim, move |step| step.warp_many(&nodes, Transform::at([1.0; 3])));
         sim.hash()
     };
     assert_eq!(hash(&["kart"], 0), hash(&["kart"], 2));

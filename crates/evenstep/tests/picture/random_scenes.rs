@@ -162,11 +162,13 @@ type Viewer = (u64, SimdLevel);
 fn play(seed: u64, viewer: Option<Viewer>, nudge: bool) -> Vec<StateHash> {
     let (mut sim, mut dice) = (Simulation::new(Rate::hz(50).unwrap()), Dice(seed));
     let liveliness = populate(&mut sim, &mut dice);
-    sim.on_step(Priority::COMMANDS, move |step| {
-        let mut dice = Dice(seed << 32 | step.number());
-        commands(step, &mut dice, liveliness);
-        Ok(())
-    });
+    for (priority, salt) in [(Priority::COMMANDS, 0), (Priority::SENSORS, 1 << 31)] {
+        sim.on_step(priority, move |step| {
+            let mut dice = Dice(seed << 32 | salt | step.number());
+            commands(step, &mut dice, liveliness / if salt == 0 { 1 } else { 2 });
+            Ok(())
+        });
+    }
     let mut viewer = viewer.map(|(seed, level)| {
         sim.poses_mut().set_simd_level(level);
         (Dice(seed), level)
@@ -327,7 +329,10 @@ fn where_nodes_only_jump_every_frame_shows_them_where_they_are() {
                 _ => {}
             }
             jumps(&mut sim, &mut dice);
-            sim.advance(Duration::from_millis(dice.below(150) as u64));
+            sim.advance_with(Duration::from_millis(dice.below(150) as u64), |step| {
+                jumps(step, &mut dice);
+                Ok(())
+            });
             let places: Vec<_> =
                 sim.nodes().map(|node| (node, sim.world_transform(node).unwrap().position())).collect();
             let frame = sim.draw();
