@@ -140,10 +140,11 @@ impl Taping {
     }
 
     fn flush(&mut self) -> Result {
-        if !self.steps.is_empty() {
-            self.write_numbered(STEPS, &encode(&self.steps)?)?;
-            (self.written, self.bytes, self.context) = (self.settled(), 0, Context::default());
-            self.steps.clear();
+        // They are taken first, so that nothing is written again after a write has failed.
+        let (end, steps) = (self.settled(), std::mem::take(&mut self.steps));
+        if !steps.is_empty() {
+            self.write_numbered(STEPS, &encode(&steps)?)?;
+            (self.written, self.bytes, self.context) = (end, 0, Context::default());
         }
         Ok(())
     }
@@ -156,5 +157,14 @@ impl Taping {
         self.chunks.write(kind, content, &mut bytes)?;
         let written = self.options.out.write_all(&bytes).and_then(|()| self.options.out.flush());
         written.map_err(|error| Error::io("the recording could not be written", &error))
+    }
+}
+
+/// The last steps before an early return or a panic are the ones that explain it.
+impl Drop for Taping {
+    fn drop(&mut self) {
+        if let Err(error) = self.flush() {
+            log::error!("{error}");
+        }
     }
 }
