@@ -91,6 +91,11 @@ impl Vehicle {
         Self { engine_force, steering, brake, ..self }
     }
 
+    /// Each wheel's node and radius.
+    pub fn wheels(&self) -> impl Iterator<Item = (NodeId, f64)> {
+        self.mounts.iter().zip(self.controller.wheels()).map(|(mount, wheel)| (mount.node, wheel.radius))
+    }
+
     /// How many wheels touched the ground in the last step.
     pub fn wheels_on_ground(&self) -> usize {
         self.controller.wheels().iter().filter(|wheel| wheel.raycast_info().is_in_contact).count()

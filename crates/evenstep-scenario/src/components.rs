@@ -219,9 +219,7 @@ impl ConfinerTable {
     fn build(&self) -> Result<Confiner> {
         let confiner = match (self.min, self.max, &self.polygon) {
             (Some(min), Some(max), None) => Confiner::cuboid(min.0, max.0),
-            (None, None, Some(corners)) => {
-                Confiner::polygon(corners.iter().map(|corner| corner.0.map(|part| part as f32)))
-            }
+            (None, None, Some(corners)) => Confiner::polygon(corners.iter().map(|corner| corner.0)),
             _ => return Err(Error::invalid("confiner", "given min and max, or else a polygon")),
         };
         Ok(given(confiner, self.aspect, Confiner::aspect))

@@ -101,7 +101,7 @@ impl Plan {
             };
             priority => scene.update(node, |shot: Shot| shot.with_priority(self.rank(*priority, number)));
             channel => scene.set_channel(node, Scenario::CHANNEL, *channel);
-            zoom => scene.update(node, |rig: Zoom| rig.to(*zoom));
+            zoom => scene.update(node, |rig: Zoom| rig.with_size(*zoom));
             join => scene.update(node, |group: Group| given(group, other, |group, member| join.join(group, member)));
         }
         scene.update(node, |group: Group| given(group, other, Group::without_member))

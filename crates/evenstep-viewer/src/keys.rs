@@ -104,11 +104,8 @@ fn look(viewer: &mut Viewer) -> Outcome {
     let [yaw, pitch] = mouse_delta_position().to_array().map(|moved| RADIANS * f64::from(moved));
     let Some(camera) = viewer.camera().filter(|_| viewer.mouse_look) else { return Ok(()) };
     let (is_live, sim) = (!viewer.session.is_playback(), &mut viewer.session.sim);
-    if is_live && sim.get::<FirstPerson>(camera).is_some() {
+    if is_live && (sim.get::<FirstPerson>(camera).is_some() || sim.get::<Orbit>(camera).is_some()) {
         return Ok(sim.look(camera, yaw, pitch)?);
-    }
-    if is_live && sim.get::<Orbit>(camera).is_some() {
-        return Ok(sim.look(camera, yaw, -pitch)?);
     }
     // Any other camera turns its head in the picture alone.
     viewer.head = [viewer.head[0] + yaw, (viewer.head[1] + pitch).clamp(-1.5, 1.5)];

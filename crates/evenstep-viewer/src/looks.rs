@@ -44,9 +44,10 @@ fn body_shape(sim: &Sim, node: NodeId) -> Option<([f64; 3], bool)> {
 
 /// The shapes that a node is drawn as.
 pub fn of(sim: &Sim, node: NodeId) -> Vec<Look> {
-    let is_on_vehicle = sim.parent(node).is_some_and(|parent| sim.get::<Vehicle>(parent).is_some());
-    if is_on_vehicle && sim.authority(node) == Some(Authority::Physics) && sim.get::<Body>(node).is_none() {
-        return vec![Look { pattern: Pattern::Wheel, half: [0.14, 0.3, 0.3], colour: [0.12; 3], ..MARKER }];
+    let vehicle = sim.parent(node).and_then(|parent| sim.get::<Vehicle>(parent));
+    if let Some((_, radius)) = vehicle.and_then(|vehicle| vehicle.wheels().find(|wheel| wheel.0 == node)) {
+        let half = [0.45, 1.0, 1.0].map(|share| share * radius as f32);
+        return vec![Look { pattern: Pattern::Wheel, half, colour: [0.12; 3], ..MARKER }];
     }
     let solid = sim.get::<Solid>(node).map(|solid| (solid.half_extents(), false));
     let Some((half, is_ball)) = solid.or_else(|| body_shape(sim, node)) else { return vec![MARKER] };
@@ -119,9 +120,10 @@ mod tests {
         let sim = build(
             r#"{ name = "kart", body = { half_extents = [1, 1, 1] },
             vehicle = { engine_force = 1, max_steer = 0.4, pads = [[0, 1, 0]] } },
-            { name = "wheel", parent = "kart", wheel = { radius = 0.3 } }, { name = "flag", parent = "kart" }"#,
+            { name = "wheel", parent = "kart", wheel = { radius = 0.5 } }, { name = "flag", parent = "kart" }"#,
         );
         let pattern = |name| of(&sim, sim.find(name).unwrap())[0].pattern;
         assert_eq!(["wheel", "flag"].map(pattern), [Pattern::Wheel, Pattern::Plain]);
+        assert_eq!(of(&sim, sim.find("wheel").unwrap())[0].half[1], 0.5);
     }
 }

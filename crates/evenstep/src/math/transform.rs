@@ -30,7 +30,7 @@ impl Transform {
     }
 
     /// In the XY plane, turned by `angle` from +X towards +Y.
-    pub fn at_2d([x, y]: [f32; 2], angle: f32) -> Self {
+    pub fn at_2d([x, y]: [impl Into<f64>; 2], angle: impl Into<f64>) -> Self {
         Self::at([x.into(), y.into(), 0.0]).turned([0.0, 0.0, angle.into()])
     }
 

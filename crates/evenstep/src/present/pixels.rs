@@ -3,7 +3,7 @@
 use super::Frame;
 use crate::error::{Error, Result, positive};
 use crate::rig::Lens;
-use crate::scene::{Channel, NodeId};
+use crate::scene::{Channel, NONE, NodeId};
 use glam::DVec2;
 
 /// A 2D game's screen.
@@ -20,7 +20,7 @@ impl Screen2d {
     /// How far a free camera went in its last frame. It has no pair of step poses to tell that by.
     pub(crate) const FRAME_TRAVEL: Channel<[f64; 2]> = Channel::vector("evenstep.frame_travel");
 
-    /// Of this width and height in pixels, with +Y up.
+    /// Of this width and height in the game's own pixels, however large the window is, with +Y up.
     pub fn new(size: [f32; 2]) -> Self {
         Self { size, y_down: false, pixel: None, followed: None }
     }
@@ -49,6 +49,7 @@ pub struct View2d {
     /// The point of the world in the middle of the screen, snapped if the screen snaps.
     pub target: [f32; 2],
     /// From world units to a screen that is 2 wide and 2 high, with +Y down. So y is negative where +Y is up.
+    /// Negate y to draw to a render target of macroquad's, which it turns over.
     pub zoom: [f32; 2],
     /// In degrees.
     pub rotation: f32,
@@ -62,6 +63,20 @@ fn snapped(point: DVec2, pixel: Option<f64>) -> DVec2 {
     pixel.map_or(point, |pixel| (point / pixel + 0.500_001).floor() * pixel)
 }
 
+/// A node's place on the grid. Each offset from a parent is snapped by itself, so that a child does not shiver
+/// against a parent that moves.
+fn on_grid(frame: &Frame<'_>, node: NodeId, pixel: Option<f64>) -> Option<DVec2> {
+    let pairs = &frame.buffer.pairs;
+    let (mut slot, mut sum) = (pairs.slot(node)?, DVec2::ZERO);
+    let mut at = pairs.drawn_world(slot).affine.translation.truncate();
+    while pixel.is_some() && pairs.parent(slot) != NONE {
+        slot = pairs.parent(slot);
+        let parent = pairs.drawn_world(slot).affine.translation.truncate();
+        sum += snapped(std::mem::replace(&mut at, parent) - parent, pixel);
+    }
+    Some(sum + snapped(at, pixel))
+}
+
 fn narrow(point: DVec2) -> [f32; 2] {
     point.as_vec2().to_array()
 }
@@ -69,7 +84,7 @@ fn narrow(point: DVec2) -> [f32; 2] {
 impl View2d {
     /// Where in the world to draw a sprite: its drawn position, on the grid if the screen snaps.
     pub fn place(&self, frame: &Frame<'_>, sprite: NodeId) -> Option<[f32; 2]> {
-        Some(narrow(snapped(frame.pose(sprite)?.pose.position.truncate(), self.pixel)))
+        on_grid(frame, sprite, self.pixel).map(narrow)
     }
 }
 
@@ -88,8 +103,8 @@ impl Frame<'_> {
         let at = pose.pose.position.truncate();
         let mut target = snapped(at, pixel);
         let travel = |node| self.step_poses(node).map(|[from, to]| (to.pose.position - from.pose.position).truncate());
-        let sprite = screen.followed.and_then(|sprite| Some((self.pose(sprite)?, travel(sprite)?, travel(camera)?)));
-        if let Some((sprite, its_travel, own_travel)) = sprite {
+        let about = |sprite| Some((self.pose(sprite)?, on_grid(self, sprite, pixel)?, travel(sprite)?));
+        if let Some(((sprite, placed, its_travel), own_travel)) = screen.followed.and_then(about).zip(travel(camera)) {
             // On an axis where the camera keeps up with the sprite, its gap to the sprite is what is snapped.
             // Where it rests, that would make the world shiver instead.
             let sprite = sprite.pose.position.truncate();
@@ -97,7 +112,7 @@ impl Frame<'_> {
                 Some(own_travel) => (DVec2::from(own_travel) * its_travel).cmpgt(DVec2::splat(1e-9)),
                 None => (own_travel - its_travel).abs().cmplt(own_travel.abs()),
             };
-            target = DVec2::select(keeps_up, snapped(sprite, pixel) + snapped(at - sprite, pixel), target);
+            target = DVec2::select(keeps_up, placed + snapped(at - sprite, pixel), target);
         }
         let view = self.lens(camera).map(|lens| lens.height()).filter(|&view| view > 0.0).unwrap_or(height);
         let zoom = DVec2::new(height / width, if screen.y_down { 1.0 } else { -1.0 }) * 2.0 / view;

@@ -63,6 +63,13 @@ impl fmt::Display for Mismatch {
     }
 }
 
+impl Comparison {
+    /// Whether every step that both runs have is the same.
+    pub fn is_identical(&self) -> bool {
+        matches!(self, Self::Identical { .. })
+    }
+}
+
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -168,7 +168,8 @@ impl Verify {
         Self { nudge: Some((step, node.into())), ..self }
     }
 
-    /// Checks the simulation that `build` makes, which it calls once for each run. An error from a system ends it.
+    /// Checks the simulation that `build` makes, which it calls once for each run. An error from a system ends it,
+    /// unless that is a conflict of authority.
     pub fn run<I: Input, E: From<Error>>(
         self,
         mut build: impl FnMut() -> Result<Simulation<I>, E>,

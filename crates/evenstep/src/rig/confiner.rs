@@ -32,12 +32,13 @@ impl Confiner {
     }
 
     /// The limits of a 2D level.
-    pub fn rectangle(min: [f32; 2], max: [f32; 2]) -> Self {
-        Self::cuboid([min[0].into(), min[1].into(), -1e300], [max[0].into(), max[1].into(), 1e300])
+    pub fn rectangle<T: Into<f64>>(min: [T; 2], max: [T; 2]) -> Self {
+        let [min, max] = [min, max].map(|corner| corner.map(T::into));
+        Self::cuboid([min[0], min[1], -1e300], [max[0], max[1], 1e300])
     }
 
     /// A polygon of 3 to 128 corners, which may be concave.
-    pub fn polygon(corners: impl IntoIterator<Item = [f32; 2]>) -> Self {
+    pub fn polygon<T: Into<f64>>(corners: impl IntoIterator<Item = [T; 2]>) -> Self {
         Self::of(Bounds::Polygon(corners.into_iter().map(|[x, y]| DVec2::new(x.into(), y.into())).collect()))
     }
 

@@ -58,7 +58,7 @@ impl Follow {
 
     /// Sets the offset in the XY plane, in the pixels of a 2D game.
     #[must_use]
-    pub fn offset_2d(self, [x, y]: [f32; 2]) -> Self {
+    pub fn offset_2d(self, [x, y]: [impl Into<f64>; 2]) -> Self {
         self.offset([x.into(), y.into(), self.offset.z])
     }
 

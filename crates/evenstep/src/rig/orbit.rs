@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 const NEAREST: f64 = 0.001;
 
+/// To look up, an orbit goes down.
+const LOOK_TO_ORBIT: DVec2 = DVec2::new(1.0, -1.0);
+
 /// Puts a node at `target + distance·(cos pitch·sin yaw, sin pitch, cos pitch·cos yaw)`. It sets only the position,
 /// unless it is [facing](Orbit::facing).
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -175,7 +178,7 @@ impl Orbit {
     }
 
     pub(crate) fn look(&mut self, by: DVec2) {
-        self.angles.look(by);
+        self.angles.look(by * LOOK_TO_ORBIT);
         self.touch(by);
     }
 
@@ -247,7 +250,7 @@ impl Stage for Orbit {
             Reach { distance: lerp(from.distance, to.distance, alpha), centre: lerp(from.centre, to.centre, alpha) };
         // On a node that has both, look input is the first-person view's.
         let pending = if rig.scene.get::<FirstPerson>(rig.node).is_some() { DVec2::ZERO } else { frame.pending };
-        self.put(rig, self.pose(&target, self.angles.drawn(alpha, pending), reach));
+        self.put(rig, self.pose(&target, self.angles.drawn(alpha, pending * LOOK_TO_ORBIT), reach));
     }
 
     fn validate(&self) -> Result {

@@ -20,7 +20,7 @@ impl Zoom {
 
     /// Sets another size to go to.
     #[must_use]
-    pub fn to(mut self, size: f64) -> Self {
+    pub fn with_size(mut self, size: f64) -> Self {
         self.size = size;
         // The goal has jumped, and is not to be taken as moving.
         self.spring.state.iter_mut().for_each(|state| state.goal = DVec3::splat(libm::log(size)));

@@ -17,6 +17,7 @@ use std::any::TypeId;
 /// ```
 pub trait Component: State {
     /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
+    /// The built-in types have theirs in snake case, and any that are added will start with `evenstep.`.
     const NAME: &'static str;
 
     /// The authority that it needs to move its node. A node whose authority has not been set gets this one.

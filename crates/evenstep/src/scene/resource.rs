@@ -7,6 +7,7 @@ use std::any::{Any, TypeId};
 /// State that belongs to the scene as a whole, such as a score or a physics world.
 pub trait Resource: State {
     /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
+    /// The built-in types have theirs in snake case, and any that are added will start with `evenstep.`.
     const NAME: &'static str;
 
     /// Change this when the same input would no longer give the same steps, so that recordings from before are

@@ -155,6 +155,11 @@ impl<I: Input> Simulation<I> {
         self.draw_frame(Some(solids))
     }
 
+    /// The frame that was last drawn, borrowed so that the scene can be read beside it. Take it before the next step.
+    pub fn frame(&self) -> Frame<'_> {
+        self.poses.frame(&self.report)
+    }
+
     fn draw_frame(&mut self, solids: Option<&dyn Solids>) -> Frame<'_> {
         self.finish_rollback();
         let alpha = self.clock.alpha();
@@ -171,7 +176,7 @@ impl<I: Input> Simulation<I> {
         self.poses.paint();
         self.report.conflicts.extend(self.scene.take_conflicts());
         self.reported = true;
-        self.poses.frame(&self.report)
+        self.frame()
     }
 
     fn report(&mut self) -> &mut Report {
@@ -186,10 +191,12 @@ impl<I: Input> Simulation<I> {
         &mut self.input
     }
 
-    /// Adds to the yaw and the pitch of a camera's [`FirstPerson`](crate::FirstPerson) or [`Orbit`](crate::Orbit).
+    /// Turns the view of a camera's [`FirstPerson`](crate::FirstPerson) or [`Orbit`](crate::Orbit), by radians. A
+    /// positive yaw looks left and a positive pitch up, which takes an orbit down.
+    ///
     /// The very next frame shows it, and the next step takes it as input, so a mouse has no lag and the run replays.
-    pub fn look(&mut self, camera: NodeId, yaw: f64, pitch: f64) -> Result {
-        self.cameras.look(&self.scene, camera, glam::DVec2::new(yaw, pitch))
+    pub fn look(&mut self, camera: NodeId, yaw: impl Into<f64>, pitch: impl Into<f64>) -> Result {
+        self.cameras.look(&self.scene, camera, glam::DVec2::new(yaw.into(), pitch.into()))
     }
 
     /// Initialises a system and registers it.

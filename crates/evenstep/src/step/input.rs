@@ -101,6 +101,11 @@ impl Button {
         self.presses > 0
     }
 
+    /// Whether it went up since the last step.
+    pub fn was_released(&self) -> bool {
+        self.releases > 0
+    }
+
     /// How often it went down since the last step.
     pub fn presses(&self) -> u32 {
         self.presses

@@ -66,6 +66,7 @@ fn every_event_reaches_exactly_one_step_from_5_to_1000_fps() {
         }
         seen.extend(frame(&mut sim, ms(100)));
         assert_eq!(seen.iter().map(|step| step.fire.presses()).sum::<u32>(), taps);
+        assert!(seen.iter().all(|step| step.fire.was_released() == (step.fire.releases() > 0)));
         assert_eq!(seen.iter().map(|step| step.fire.releases()).sum::<u32>(), taps);
         assert_eq!([0, 1].map(|axis| seen.iter().map(|step| step.mouse.sum()[axis]).sum::<f64>()), [moved, -moved]);
         assert!(seen.iter().flat_map(|step| step.orders.iter().copied()).eq(0..sent), "at {fps} fps");

@@ -20,8 +20,13 @@ fn runs_that_were_given_different_things_are_not_comparable_and_say_why() {
     }
     let mut newer = game();
     newer.register_resource::<Engine>().unwrap();
-    let at_7 =
-        |change: fn(&mut Sim)| record(game(), 60, full, |sim, step| (step == 7).then(|| change(sim)).unwrap_or(()));
+    let at_7 = |change: fn(&mut Sim)| {
+        record(game(), 60, full, |sim, step| {
+            if step == 7 {
+                change(sim)
+            }
+        })
+    };
     for (other, cause) in [
         (plain(game_with(64, 1)), Mismatch::Seed([0, 1])),
         (plain(game_with(32, 0)), Mismatch::Rate([hz(64), hz(32)])),
@@ -156,6 +161,17 @@ fn a_writer_that_fails_is_reported_once_and_again_at_the_end() {
     assert_eq!(sim.draw().errors().len(), 1);
     assert!(sim.finish_recording().unwrap_err().to_string().contains("could not be written"));
     assert!(open(&disk.bytes()).replay(&mut game()).unwrap().to_string().contains("cut off"));
+}
+
+#[test]
+fn a_simulation_that_is_dropped_while_it_records_loses_no_step() {
+    let (mut sim, disk) = (game(), Disk::new(usize::MAX));
+    sim.record(Recorder::new(disk.clone())).unwrap();
+    run(&mut sim, 49);
+    drop(sim);
+    let replayed = open(&disk.bytes()).replay(&mut game()).unwrap();
+    assert!(replayed.is_identical() && !diff(&disk.bytes(), &plain(nudged())).is_identical());
+    assert!(matches!(replayed, Comparison::Identical { steps: 49, cut_short: true, .. }), "{replayed}");
 }
 
 /// Each step first runs on a wrong guess, and every `depth` steps they are run again with the true input.

@@ -163,3 +163,18 @@ fn going_back_to_a_smaller_scene_draws_only_its_nodes() {
         );
     }
 }
+
+#[test]
+fn only_the_steps_that_are_run_again_say_so() {
+    let mut sim = game();
+    let (snapshot, mut said) = (sim.snapshot(), Vec::new());
+    run(&mut sim, 2);
+    sim.roll_back(&snapshot).unwrap();
+    for _ in 0..3 {
+        sim.step_with(|step| {
+            said.push(step.is_rerun());
+            Ok(())
+        });
+    }
+    assert_eq!(said, [true, true, false]);
+}

@@ -212,3 +212,45 @@ fn a_restore_is_a_cut_and_the_step_after_it_is_motion() {
     assert_eq!(frame.cuts(), [node]);
     assert_at(&sim.advance(ms(100)), node, [2.5, 0.0, 0.0]);
 }
+
+#[test]
+fn a_game_with_its_own_loop_can_jump_and_write_on_in_one_step() {
+    for warp in [false, true] {
+        let mut sim = simulation();
+        let (node, mut x) = (sim.spawn(Node::unnamed().at([100.0, 0.0, 0.0]).launched()).unwrap(), 100.0);
+        let each = |_| {
+            let frame = sim.advance_with(ms(50), |step| {
+                if step.number() == 3 {
+                    x -= 100.0;
+                    let by = Transform::at([-100.0, 0.0, 0.0]);
+                    if warp { step.warp(node, by) } else { step.teleport(node, [x, 0.0, 0.0]) }?;
+                }
+                x += 1.0;
+                step.set_position(node, [x, 0.0, 0.0])
+            });
+            drawn(&frame, node)[0]
+        };
+        assert_eq!((0..9).map(each).collect::<Vec<_>>()[3..], [101.0, 101.5, 2.0, 2.5, 3.0, 3.5]);
+    }
+}
+
+#[test]
+fn a_fast_spin_is_not_drawn_on_a_node_that_was_teleported_after_it() {
+    let mut sim = simulation();
+    let node = sim.spawn(Node::unnamed().launched().with(Motion::spin([0.0, 0.0, 70.0]))).unwrap();
+    let frame = sim.advance_with(ms(130), |step| step.teleport_and_turn(node, [0.0; 3], UNTURNED));
+    assert_near(frame.pose(node).unwrap().direction([1.0, 0.0, 0.0]), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn the_last_frame_can_be_read_beside_the_scene_and_a_lingering_node_keeps_its_channels() {
+    const SPRITE: evenstep::Channel<f64> = evenstep::Channel::scalar("sprite");
+    let mut sim = simulation();
+    let node = sim.spawn(runner()).unwrap();
+    sim.set_channel(node, SPRITE, 7.0).unwrap();
+    run(&mut sim, 150);
+    let frame = sim.frame();
+    assert_eq!(sim.iter::<Motion>().map(|(node, _)| drawn(&frame, node)[0]).collect::<Vec<_>>(), [0.5]);
+    sim.advance_with(ms(100), |step| step.despawn_lingering(node));
+    assert_eq!((sim.contains(node), sim.frame().channel(node, SPRITE)), (false, Some(7.0)));
+}

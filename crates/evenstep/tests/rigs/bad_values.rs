@@ -96,7 +96,7 @@ fn a_value_that_is_empty_or_out_of_order_is_refused_naming_node_and_field() {
     refused("trauma", Shake::new(POINT).with_trauma(1.5));
     refused("min", Group::by_zoom().limits(2.0, 1.0));
     refused("min", Confiner::rectangle([1.0, 0.0], [0.0, 1.0]));
-    refused("polygon", Confiner::polygon([]));
+    refused("polygon", Confiner::polygon::<f32>([]));
     refused("polygon", Confiner::polygon([[0.0, 0.0], [1.0, 1.0], [2.0, 2.0]]));
     refused("fov", Lens::perspective(60.0));
     refused("fov", Lens::perspective(0.0));

@@ -74,6 +74,17 @@ fn look_input_turns_the_view_on_the_next_frame_and_changes_no_state() {
     }
 }
 
+#[test]
+fn a_positive_pitch_looks_up_on_every_camera() {
+    for &(name, build) in CAMERAS.iter().filter(|camera| camera.0 != "a user's stage") {
+        let (mut sim, [input, camera]) = set_up(build);
+        sim.look(input, 0.0, 0.25_f32).unwrap();
+        for wait in [0, 200_000_000] {
+            assert!(((view(&mut sim, camera, wait).1 * DVec3::NEG_Z).y - libm::sin(0.25)).abs() < 1e-3, "{name}");
+        }
+    }
+}
+
 #[track_caller]
 fn assert_handover_is_continuous(name: &str, sim: &mut Simulation, camera: NodeId) {
     let left = ((1.0 - sim.clock().alpha().get()) * 1e8).round() as u64;
@@ -133,7 +144,7 @@ fn pending_look_input_keeps_to_the_limits_the_walls_and_a_users_stage() {
     assert_close(view(&mut sim, camera, 0).0.z, 2.8 - 0.1 * libm::cos(0.5), 1e-8);
 
     let (mut sim, [camera, _]) = set_up(CAMERAS[4].1);
-    sim.look(camera, 0.0, -0.5).unwrap();
+    sim.look(camera, 0.0, 0.5).unwrap();
     assert_eq!(view(&mut sim, camera, 0).0.y, 1.0);
 }
 

@@ -49,7 +49,7 @@ fn a_zoom_is_a_spring_on_the_logarithm_of_the_size_at_any_rate() {
         let mut sim = at_hz(rate);
         let camera = sim.spawn(Node::unnamed().with(Lens::orthographic(100.0)).with(Zoom::new(100.0, 1.0))).unwrap();
         run(&mut sim, 2);
-        sim.update(camera, |zoom: Zoom| zoom.to(400.0)).unwrap();
+        sim.update(camera, |zoom: Zoom| zoom.with_size(400.0)).unwrap();
         run(&mut sim, rate / 2);
         assert_close(sim.get::<Lens>(camera).unwrap().height(), 400.0 * libm::pow(0.25, left), 1e-9);
     }
@@ -109,6 +109,19 @@ fn shivers(named: bool, free: bool) -> usize {
 fn a_followed_sprite_is_still_on_the_snapped_screen() {
     assert_eq!([shivers(true, false), shivers(true, true)], [0; 2]);
     assert!(shivers(false, false) > 20);
+}
+
+#[test]
+fn a_child_keeps_its_place_on_a_snapped_parent() {
+    let mut sim = at_hz(50);
+    let hero = mover(&mut sim, [37.3, -11.9, 0.0]);
+    let gun = sim.spawn(Node::unnamed().under(hero).at([4.5, 0.3, 0.0])).unwrap();
+    for _ in 0..100 {
+        let frame = sim.advance(millis(7));
+        let view = frame.view_2d(hero, Screen2d::new([320.0, 180.0]).snap(1.0)).unwrap();
+        let [hero, gun] = [hero, gun].map(|node| view.place(&frame, node).unwrap());
+        assert_eq!([gun[0] - hero[0], gun[1] - hero[1]], [5.0, 0.0]);
+    }
 }
 
 #[test]
