@@ -1,8 +1,10 @@
 //! Measures one second of play, 50 steps and 240 frames, on one core. `docs/speed.md` has the method.
 
+mod churn;
 mod extras;
 mod limit;
 mod ours;
+mod rigs;
 mod rivals;
 mod scenes;
 mod state;

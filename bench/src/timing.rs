@@ -53,16 +53,17 @@ pub fn seconds(work: impl FnOnce()) -> f64 {
 
 pub const LAST_ALPHA: f64 = 0.9;
 
-/// In each round every contender plays a step and five frames to warm its caches, and then the same again timed.
+/// In each round every contender plays both sets of poses, each as a step and five frames, to warm the caches. Then
+/// it plays them again, timed.
 pub fn race(contenders: &mut [&mut dyn Contender]) -> Vec<Times> {
     let (mut all, start, mut rounds) = (vec![Times::default(); contenders.len()], Instant::now(), 0);
     while rounds < 7 || start.elapsed() < Duration::from_secs(2) {
         for (contender, times) in contenders.iter_mut().zip(&mut all) {
-            for set in [0, 1] {
+            for (set, is_timed) in [(0, false), (1, false), (0, true), (1, true)] {
                 contender.prepare();
                 let step = seconds(|| contender.step(set));
                 let frames = [0.1, 0.3, 0.5, 0.7, LAST_ALPHA].map(|alpha| seconds(|| contender.frame(alpha)));
-                if set == 1 {
+                if is_timed {
                     times.steps.push(step);
                     times.frames.extend(frames);
                 }
