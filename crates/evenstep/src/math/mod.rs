@@ -16,6 +16,7 @@ pub use shift::Shift;
 pub use spline::Spline;
 pub use spring::Spring;
 pub use transform::Transform;
+pub(crate) use transform::is_usual;
 pub(crate) use world::World;
 
 use glam::{DQuat, DVec3};

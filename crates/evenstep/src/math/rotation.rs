@@ -55,10 +55,11 @@ fn from_axes(x: DVec3, z: DVec3) -> DQuat {
     DQuat::from_vec4(scaled.normalize())
 }
 
+const ALONG_UP: f64 = 1e-9;
+
 /// Turns −Z from `eye` to `target`, with `up` fixing the roll. A target on the eye keeps the last rotation.
-#[inline]
+#[inline(always)]
 pub(crate) fn aim(eye: DVec3, target: DVec3, up: DVec3, last: DQuat) -> DQuat {
-    const ALONG_UP: f64 = 1e-9;
     // A rig under a parent reads its own position back with a rounding error, which is no direction.
     let (back, noise) = (eye - target, 1e-12 + 1e-14 * eye.abs().max_element());
     if !(noise * noise..f64::INFINITY).contains(&back.length_squared()) {
@@ -70,7 +71,11 @@ pub(crate) fn aim(eye: DVec3, target: DVec3, up: DVec3, last: DQuat) -> DQuat {
     if right.length_squared() > least && right.length_squared().is_normal() {
         return from_axes(right.normalize(), back.normalize());
     }
-    let back = back.normalize();
+    aim_along_up(back.normalize(), up, last)
+}
+
+#[cold]
+fn aim_along_up(back: DVec3, up: DVec3, last: DQuat) -> DQuat {
     let usable = |right: DVec3| (right.length() > ALONG_UP).then(|| right.normalize());
     // Along `up` the roll is undefined, so keep the last heading.
     let right = usable(up.normalize_or(DVec3::Y).cross(back))

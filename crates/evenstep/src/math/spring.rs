@@ -204,7 +204,7 @@ impl Spring {
     }
 
     /// One step. A spring that has not started yet starts at rest at `from`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn follow(&mut self, from: DVec3, goal: DVec3, axes: Option<DQuat>, dt: f64) -> DVec3 {
         let start = &mut self.start;
         let state = self.state.get_or_insert_with(|| Sprung::at_rest(start.take().unwrap_or(from), goal));

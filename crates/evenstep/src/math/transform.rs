@@ -101,7 +101,13 @@ impl Transform {
     }
 
     /// Finite, with a unit rotation.
+    #[inline]
     pub(crate) fn checked(self) -> Result<Self> {
+        if is_usual(Some(self.position + self.scale), Some(self.rotation)) { Ok(self) } else { self.normalised() }
+    }
+
+    #[inline(never)]
+    fn normalised(self) -> Result<Self> {
         finite_vector(self.position, "position")?;
         finite_vector(self.scale, "scale")?;
         let rotation = rotation::unit(self.rotation).ok_or_else(|| Error::invalid("rotation", rotation::EXPECTED))?;
@@ -120,4 +126,12 @@ impl Transform {
             scale: DVec3::select(mirrored, to.scale, lerp(self.scale, to.scale, t)),
         }
     }
+}
+
+/// Whether a pose is finite with a unit rotation, in one comparison: a position that is not finite makes the sum NaN.
+#[inline(always)]
+pub(crate) fn is_usual(position: Option<DVec3>, rotation: Option<DQuat>) -> bool {
+    let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
+    let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
+    (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE
 }

@@ -168,7 +168,7 @@ impl Layout {
                 budget = budget.saturating_sub(1);
             }
         }
-        if self.late_gaps > self.late.len() / 4 {
+        if self.late_gaps > self.late.len() / 16 {
             self.late.retain(|entry| entry[0] != NONE);
             self.late.iter().zip(0..).for_each(|(entry, place)| self.late_places[entry[0] as usize] = place);
             self.late_gaps = 0;

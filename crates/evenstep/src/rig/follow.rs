@@ -81,8 +81,10 @@ impl Follow {
     }
 
     /// Steps it alone, with no scene: moves `camera` after `target` for `dt` seconds.
+    #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
-        Stage::validate(self).and(not_negative(dt, "dt"))?;
+        Stage::validate(self)?;
+        not_negative(dt, "dt")?;
         let (camera, target) = (camera.checked()?, target.checked()?);
         Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera }.checked()
     }

@@ -68,14 +68,16 @@ impl LookAt {
     }
 
     /// Steps it alone, with no scene: turns `camera` to `target` for `dt` seconds.
+    #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
-        Stage::validate(self).and(not_negative(dt, "dt"))?;
+        Stage::validate(self)?;
+        not_negative(dt, "dt")?;
         let (camera, target) = (camera.checked()?, target.checked()?);
         Ok(Transform { rotation: self.turn(camera.position, camera.rotation, &target, dt, false), ..camera })
     }
 
     /// The point to aim at, and up.
-    #[inline]
+    #[inline(always)]
     fn sight(&self, target: &Transform) -> (DVec3, DVec3) {
         let turn = |vector| if self.in_target_axes { target.rotation * vector } else { vector };
         (target.position + turn(self.offset), turn(self.up))

@@ -162,8 +162,10 @@ impl Orbit {
     }
 
     /// Steps it alone, with no scene: moves `camera` round `target` for `dt` seconds.
+    #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
-        Stage::validate(self).and(not_negative(dt, "dt"))?;
+        Stage::validate(self)?;
+        not_negative(dt, "dt")?;
         let (camera, target) = (camera.checked()?, target.checked()?);
         let (position, rotation, _) = self.advance(&target, dt);
         Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera }.checked()

@@ -133,7 +133,10 @@ impl Stages {
     pub fn work(&self, scene: &mut Scene, turn: Turn<'_>, parent: Option<&World>) -> Work {
         let Turn { system, node, tick, around, cut, used } = turn;
         let local = scene.data.tree.transform(node.slot);
-        let Transform { position, rotation, .. } = parent.map_or(local, |parent| parent.child(&local).transform());
+        let (position, rotation) = match parent {
+            None => (local.position, local.rotation),
+            Some(parent) => (parent.affine.transform_point3(local.position), parent.rotation * local.rotation),
+        };
         let (work, is_cut) = (Work { position, rotation, ..Work::default() }, cut != Attachment::Loose);
         let system = Some(system);
         let mut rig = Rig { scene, around, system, node, phase: Phase::Place, tick, dt: tick.dt(), cut: is_cut, work };

@@ -19,7 +19,7 @@ tracking_system!(
 );
 
 impl Stages {
-    #[inline]
+    #[inline(always)]
     fn step(&self, scene: &mut Scene, turn: Turn<'_>) -> Result {
         let (node, slot) = (turn.node, turn.node.slot);
         if !self.is_active(scene, slot, turn.used) {

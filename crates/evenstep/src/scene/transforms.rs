@@ -2,7 +2,7 @@
 
 use super::{AHEAD, Blend, Component, LANES, NONE, NodeId, Scene, Velocity};
 use crate::error::{Error, Result, finite_vector};
-use crate::math::{IntoRotation, IntoVector, Transform, World, lerp, quaternion, rotation, vector};
+use crate::math::{IntoRotation, IntoVector, Transform, World, is_usual, lerp, quaternion, rotation, vector};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -32,14 +32,6 @@ impl Offset {
         let rotation = pose.rotation * rotation::exp(self.turn * share);
         Transform { position: pose.position + self.position * share, rotation, ..*pose }
     }
-}
-
-/// Whether a pose is finite with a unit rotation, in one comparison: a position that is not finite makes the sum NaN.
-#[inline(always)]
-fn is_usual(position: Option<DVec3>, rotation: Option<DQuat>) -> bool {
-    let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
-    let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
-    (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE
 }
 
 impl Scene {

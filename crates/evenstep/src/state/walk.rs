@@ -44,7 +44,7 @@ impl<'a> Walk<'a> {
 }
 
 impl Parts<'_> {
-    #[inline]
+    #[inline(always)]
     fn item(&mut self, value: &(impl Serialize + ?Sized)) -> Walked {
         let index = self.count;
         self.count += 1;

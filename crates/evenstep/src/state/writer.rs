@@ -89,7 +89,7 @@ impl StateWriter {
         self.number(Token::Hidden, xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn nested(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> super::walk::Walked {
         self.token(Token::Enter);
         self.name(name);

@@ -1,11 +1,15 @@
 //! Multiplying local matrices by their parents'.
 
+use super::real::Real;
 use crate::present::Matrix;
 use crate::present::layout::{Plan, Shape};
 use crate::scene::LANES;
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::{Avx2, f32x8};
 use fearless_simd::{f32x4, f32x16, mask32x16, prelude::*, u8x64, u32x16};
+
+/// An affine matrix, as [`Matrix`] has it.
+pub(super) type Rows<R> = [[R; 4]; 3];
 
 /// `parent × local`, for a vector of nodes.
 #[inline(always)]
@@ -21,17 +25,26 @@ fn product<S: Simd, V: SimdFloat<S>>(parent: &[V; 12], local: &[V; 12]) -> [V; 1
     world
 }
 
-/// `parent × local`, for one node.
+/// `parent × local`, for one node. `Row` is a vector of four.
 #[inline(always)]
-pub(super) fn product_of_one<S: Simd>(simd: S, parent: &Matrix, local: &Matrix) -> Matrix {
-    let [x, y, z] = &local.rows;
-    let (x, y, z) = (f32x4::from_slice(simd, x), f32x4::from_slice(simd, y), f32x4::from_slice(simd, z));
-    let mut world = *local;
-    for (world, row) in world.rows.iter_mut().zip(&parent.rows) {
-        let translation = f32x4::from_slice(simd, row) * f32x4::simd_from(simd, [0.0, 0.0, 0.0, 1.0]);
+pub(super) fn product_of_rows<S: Simd, Row: SimdFloat<S, Element: Real>>(
+    simd: S,
+    parent: &Rows<Row::Element>,
+    local: &Rows<Row::Element>,
+) -> Rows<Row::Element> {
+    let [x, y, z] = local;
+    let (x, y, z) = (Row::from_slice(simd, x), Row::from_slice(simd, y), Row::from_slice(simd, z));
+    let (mut world, last) = (*local, Row::from_slice(simd, &[0.0, 0.0, 0.0, 1.0].map(Real::of)));
+    for (world, row) in world.iter_mut().zip(parent) {
+        let translation = Row::from_slice(simd, row) * last;
         z.mul_add(row[2], y.mul_add(row[1], x.mul_add(row[0], translation))).store_slice(world);
     }
     world
+}
+
+#[inline(always)]
+pub(super) fn product_of_one<S: Simd>(simd: S, parent: &Matrix, local: &Matrix) -> Matrix {
+    Matrix { rows: product_of_rows::<S, f32x4<S>>(simd, &parent.rows, &local.rows) }
 }
 
 /// Composes a whole block in registers, by its plan. `earlier` has the matrices from slot `first` up to the block.

@@ -89,7 +89,7 @@ impl Batch<'_> {
     fn draw_blocks<S: Simd>(&self, simd: S, first: usize, blocks: &mut [MatrixBlock], wide: &mut WideWorlds) {
         // A frame moves fewer bytes than a capture, so prefetching pays only in larger scenes.
         let (end, large) = (first + blocks.len(), self.terms.len() > 8 * LARGE);
-        let (alphas, mut pinned) = ([self.pairs.alphas[0] as f32; LANES], None);
+        let (alphas, mut pinned, mut wide_terms) = ([self.pairs.alphas[0] as f32; LANES], None, None);
         for word in first / 64..end.div_ceil(64) {
             let due = self.due.words[word];
             for block in lanes(due) {
@@ -101,9 +101,16 @@ impl Batch<'_> {
                     prefetch(self.terms.get(block + AHEAD), Terms::<f32>::USUAL_BYTES);
                     prefetch(blocks.get(block - first + AHEAD), size_of::<MatrixBlock>());
                 }
+                // One outside parent is the rest of a tree that has just been drawn. More are scattered.
+                if let Some(soon) = self.layout.shapes.get(block + AHEAD).filter(|soon| soon.outside > 1) {
+                    let matrices: &[Matrix] = cast_slice(blocks);
+                    for &parent in &self.layout.plans[block + AHEAD].outside[..soon.outside.into()] {
+                        prefetch_matrix(matrices.get((parent as usize).wrapping_sub(first * LANES)));
+                    }
+                }
                 let head = &self.pairs.heads[block];
                 if self.layout.shapes[block].wide != 0 {
-                    draw_wide(self, block, wide, cast_slice_mut(blocks));
+                    draw_wide(self, block, wide_terms.get_or_insert_with(Terms::blank), wide, cast_slice_mut(blocks));
                     continue;
                 }
                 let (terms, alphas) = if head.layered | head.foreign == 0 {
@@ -153,11 +160,6 @@ impl Batch<'_> {
             return;
         }
         let (matrices, parents): (&mut [Matrix], _) = (cast_slice_mut(blocks), &self.pairs.kin[block].parents);
-        if let Some(next) = self.layout.shapes.get(block + 1).filter(|next| next.outside > 2) {
-            for &parent in &self.layout.plans[block + 1].outside[..next.outside.into()] {
-                prefetch_matrix(matrices.get((parent as usize).wrapping_sub(first * LANES)));
-            }
-        }
         for lane in lanes(shape.linked) {
             let (own, parent) = ((block - first) * LANES + lane, parents[lane % LANES] as usize - first * LANES);
             matrices[own] = product_of_one(simd, &matrices[parent], &matrices[own]);
@@ -166,7 +168,7 @@ impl Batch<'_> {
 
     #[inline(always)]
     fn compose_late<S: Simd>(&self, simd: S, canvas: &mut Canvas) {
-        const NODES_AHEAD: usize = 12;
+        const NODES_AHEAD: usize = 24;
         let (matrices, any_wide): (&mut [Matrix], _) = (cast_slice_mut(&mut canvas.blocks), !canvas.wide.is_empty());
         for (place, &[slot, parent]) in self.layout.late.iter().enumerate() {
             for &soon in self.layout.late.get(place + NODES_AHEAD).into_iter().flatten() {
@@ -177,7 +179,7 @@ impl Batch<'_> {
                 continue;
             }
             if any_wide && self.layout.shapes[slot as usize / LANES].wide != 0 {
-                compose_wide(self, [slot, parent], &mut canvas.wide, matrices);
+                compose_wide(simd, self, [slot, parent], &mut canvas.wide, matrices);
             } else {
                 matrices[slot as usize] = product_of_one(simd, &matrices[parent as usize], &matrices[slot as usize]);
             }

@@ -1,45 +1,48 @@
 //! The kernel in `f64`: for the blocks that `f32` would blur, and for callers who want poses before narrowing.
 
 use super::blend::Terms;
-use super::compose::scatter;
+use super::compose::{Rows, product_of_rows, scatter};
 use super::pass::{Batch, pin_layers};
+use super::real::Real;
 use crate::math::Transform;
 use crate::present::pairs::End;
 use crate::present::{Matrix, RenderPose};
-use crate::scene::{LANES, NONE, Store, lanes};
-use fearless_simd::{dispatch, prelude::*};
+use crate::scene::{LANES, NONE, PoseBlock, Store, lanes, prefetch};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use fearless_simd::{dispatch, f64x4, prelude::*};
 use glam::{DAffine3, DQuat, DVec3};
 
 /// The world matrices of the wide blocks, relative to the origin.
-pub(in crate::present) type WideWorlds = Store<[DAffine3; LANES]>;
+pub(in crate::present) type WideWorlds = Store<[Rows<f64>; LANES]>;
+
+/// A block's terms, and each lane's alpha.
+#[inline(always)]
+fn derive<S: Simd>(simd: S, batch: &Batch<'_>, block: usize, origin: DVec3, terms: &mut Terms<f64>) -> [f64; LANES] {
+    let pairs = batch.pairs;
+    let ends = [pairs.block(block, End::Previous), pairs.block(block, End::Current)];
+    terms.derive_positions(simd, ends, pairs.heads[block].roots, origin, 0.0);
+    terms.derive_rotations(simd, ends);
+    terms.derive_scales(simd, ends);
+    pin_layers(pairs, block, origin, terms)
+}
 
 /// A block's blended local poses.
-pub(super) struct Precise {
-    matrices: [[f64; 12]; LANES],
+struct Precise {
+    matrices: [Rows<f64>; LANES],
     rotations: [[f64; LANES]; 4],
     scales: [[f64; LANES]; 3],
 }
 
 impl Precise {
-    #[inline(never)]
-    pub fn of(batch: &Batch<'_>, block: usize, origin: DVec3) -> Self {
-        dispatch!(batch.level, simd => Self::blend(simd, batch, block, origin))
-    }
-
     #[inline(always)]
-    fn blend<S: Simd>(simd: S, batch: &Batch<'_>, block: usize, origin: DVec3) -> Self {
-        let (pairs, width) = (batch.pairs, S::f64s::LEN);
-        let ends = [pairs.block(block, End::Previous), pairs.block(block, End::Current)];
-        let mut terms = Terms::<f64>::blank();
-        terms.derive_positions(simd, ends, pairs.heads[block].roots, origin, 0.0);
-        terms.derive_rotations(simd, ends);
-        terms.derive_scales(simd, ends);
-        let alphas = pin_layers(pairs, block, origin, &mut terms);
-        let mut out = Self { matrices: [[0.0; 12]; LANES], rotations: [[0.0; LANES]; 4], scales: [[0.0; LANES]; 3] };
+    fn blend<S: Simd>(simd: S, batch: &Batch<'_>, block: usize) -> Self {
+        let (mut terms, width) = (Terms::blank(), S::f64s::LEN);
+        let alphas = derive(simd, batch, block, DVec3::ZERO, &mut terms);
+        let mut out = Self { matrices: Zeroable::zeroed(), rotations: Zeroable::zeroed(), scales: Zeroable::zeroed() };
         for part in 0..LANES / width {
             let at = part * width;
             let locals = terms.blend(simd, at, S::f64s::from_slice(simd, &alphas[at..][..width]), true);
-            scatter(locals.matrices(simd), out.matrices[at..].as_flattened_mut());
+            scatter(locals.matrices(simd), cast_slice_mut(&mut out.matrices[at..]));
             for (part, row) in locals.rotation.iter().zip(&mut out.rotations) {
                 part.store_slice(&mut row[at..][..width]);
             }
@@ -51,43 +54,80 @@ impl Precise {
     }
 
     fn affine(&self, lane: usize) -> DAffine3 {
-        let entries = &self.matrices[lane];
-        let column = |column: usize| DVec3::new(entries[column], entries[4 + column], entries[8 + column]);
+        let column = |column: usize| DVec3::from_array(self.matrices[lane].map(|row| row[column]));
         DAffine3::from_cols(column(0), column(1), column(2), column(3))
     }
 }
 
 /// A slot's world matrix, in `f64` if its block is wide.
-fn world_of(batch: &Batch<'_>, wide: &WideWorlds, matrices: &[Matrix], slot: u32) -> DAffine3 {
+#[inline(always)]
+fn world_of(batch: &Batch<'_>, wide: &WideWorlds, matrices: &[Matrix], slot: u32) -> Rows<f64> {
     let block = slot / LANES as u32;
-    let precise = wide.get(block).filter(|_| batch.layout.shapes[block as usize].wide != 0);
-    precise.map_or_else(|| matrices[slot as usize].widen(), |worlds| worlds[slot as usize % LANES])
+    match wide.get(block).filter(|_| batch.layout.shapes[block as usize].wide != 0) {
+        Some(worlds) => worlds[slot as usize % LANES],
+        None => matrices[slot as usize].rows.map(|row| row.map(f64::from)),
+    }
 }
 
-/// Draws a wide block. Its late nodes are left as local matrices.
+/// Draws a wide block. Its late nodes are left as local matrices. `terms` is working space.
 #[inline(never)]
-pub(super) fn draw_wide(batch: &Batch<'_>, block: usize, wide: &mut WideWorlds, matrices: &mut [Matrix]) {
-    let locals = Precise::of(batch, block, batch.origin);
-    let mut worlds: [DAffine3; LANES] = std::array::from_fn(|lane| locals.affine(lane));
+pub(super) fn draw_wide(
+    batch: &Batch<'_>,
+    block: usize,
+    terms: &mut Terms<f64>,
+    wide: &mut WideWorlds,
+    matrices: &mut [Matrix],
+) {
+    if batch.layout.shapes.get(block + 1).is_some_and(|next| next.wide != 0) {
+        batch.pairs.poses.iter().for_each(|poses| prefetch(poses.get(block + 1), size_of::<PoseBlock>()));
+        prefetch(wide.get(block as u32 + 1), size_of::<[Rows<f64>; LANES]>());
+    }
+    dispatch!(batch.level, simd => draw_wide_with(simd, batch, block, terms, wide, matrices));
+}
+
+#[inline(always)]
+fn draw_wide_with<S: Simd>(
+    simd: S,
+    batch: &Batch<'_>,
+    block: usize,
+    terms: &mut Terms<f64>,
+    wide: &mut WideWorlds,
+    matrices: &mut [Matrix],
+) {
+    let (alphas, width) = (derive(simd, batch, block, batch.origin, terms), S::f64s::LEN);
+    let mut worlds = [Rows::<f64>::default(); LANES];
+    for part in 0..LANES / width {
+        let at = part * width;
+        let locals = terms.blend(simd, at, S::f64s::from_slice(simd, &alphas[at..][..width]), true);
+        scatter(locals.matrices(simd), cast_slice_mut(&mut worlds[at..]));
+    }
     for lane in lanes(batch.layout.shapes[block].linked) {
         let parent = batch.pairs.kin[block].parents[lane];
-        let inside = parent as usize / LANES == block;
-        worlds[lane] = if inside { worlds[parent as usize % LANES] } else { world_of(batch, wide, matrices, parent) }
-            * worlds[lane];
+        worlds[lane] = if parent as usize / LANES == block {
+            product_of_rows::<S, f64x4<S>>(simd, &worlds[parent as usize % LANES], &worlds[lane])
+        } else {
+            product_of_rows::<S, f64x4<S>>(simd, &world_of(batch, wide, matrices, parent), &worlds[lane])
+        };
     }
-    matrices[block * LANES..].iter_mut().zip(&worlds).for_each(|(matrix, world)| *matrix = Matrix::narrow(world));
-    wide.insert(block as u32, worlds);
+    let narrow: &mut [f32] = cast_slice_mut(&mut matrices[block * LANES..][..LANES]);
+    for (narrow, both) in narrow.chunks_exact_mut(2 * width).zip(cast_slice(&worlds).chunks_exact(2 * width)) {
+        let (low, high) = (S::f64s::from_slice(simd, &both[..width]), S::f64s::from_slice(simd, &both[width..]));
+        <f32 as Real>::narrow::<S>(low, high).store_slice(narrow);
+    }
+    *wide.get_or_insert(block as u32, Zeroable::zeroed) = worlds;
 }
 
-#[inline(never)]
-pub(super) fn compose_wide(
+#[inline(always)]
+pub(super) fn compose_wide<S: Simd>(
+    simd: S,
     batch: &Batch<'_>,
     [slot, parent]: [u32; 2],
     wide: &mut WideWorlds,
     matrices: &mut [Matrix],
 ) {
-    let world = world_of(batch, wide, matrices, parent) * world_of(batch, wide, matrices, slot);
-    matrices[slot as usize] = Matrix::narrow(&world);
+    let (above, local) = (world_of(batch, wide, matrices, parent), world_of(batch, wide, matrices, slot));
+    let world = product_of_rows::<S, f64x4<S>>(simd, &above, &local);
+    matrices[slot as usize].rows = world.map(|row| row.map(|entry| entry as f32));
     if let Some(worlds) = wide.get_mut(slot / LANES as u32) {
         worlds[slot as usize % LANES] = world;
     }
@@ -103,7 +143,7 @@ pub(in crate::present) fn world_poses(batch: &Batch<'_>, poses: &mut Vec<RenderP
         local.pose = Transform { position: local.affine.translation, rotation, scale };
     };
     for (block, shape) in batch.layout.shapes.iter().enumerate() {
-        let locals = Precise::of(batch, block, DVec3::ZERO);
+        let locals = dispatch!(batch.level, simd => Precise::blend(simd, batch, block));
         poses.extend((0..LANES).map(|lane| {
             let (affine, scale) = (locals.affine(lane), DVec3::from_array(locals.scales.map(|row| row[lane])));
             let rotation = DQuat::from_array(locals.rotations.map(|row| row[lane]));
