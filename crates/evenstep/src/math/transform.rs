@@ -1,6 +1,6 @@
 use super::{IntoRotation, IntoVector, lerp, quaternion, rotation, vector};
 use crate::error::{Error, Result, finite_vector};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A scale, then a rotation, then a translation: the simulation's state of a node.
@@ -131,7 +131,9 @@ impl Transform {
 /// Whether a pose is finite with a unit rotation, in one comparison: a position that is not finite makes the sum NaN.
 #[inline(always)]
 pub(crate) fn is_usual(position: Option<DVec3>, rotation: Option<DQuat>) -> bool {
-    let poison = position.map_or(0.0, |position| position.element_sum() * 0.0);
-    let off_unit = rotation.map_or(0.0, |rotation| rotation.length_squared() - 1.0);
-    (off_unit + poison).abs() <= rotation::UNIT_TOLERANCE
+    // In pairs, which the compiler keeps two to a register.
+    let ([x, y, z, w], at) = (rotation.unwrap_or_default().to_array(), position.unwrap_or_default());
+    let (low, high) = (DVec2::new(x, y), DVec2::new(z, w));
+    let sums = low * low + high * high + (at.truncate() + DVec2::new(at.z, 0.0)) * 0.0;
+    (sums.x + sums.y - 1.0).abs() <= rotation::UNIT_TOLERANCE
 }

@@ -109,7 +109,9 @@ impl PoseBuffer {
             for bit in lanes(due) {
                 let block = 64 * word + bit;
                 if large && due == u64::MAX {
-                    tree.prefetch(block + AHEAD);
+                    if let Some(soon) = tree.blocks.get(block + AHEAD) {
+                        soon.prefetch();
+                    }
                     prefetch(self.pairs.poses[0].get(block + AHEAD), PoseBlock::MOVING_BYTES);
                     prefetch(self.pairs.poses[1].get(block + AHEAD), PoseBlock::MOVING_BYTES);
                     prefetch(self.terms.get(block + AHEAD), Terms::<f32>::MOVING_BYTES);

@@ -55,7 +55,7 @@ impl Changes {
     #[inline]
     pub fn stir_lanes(&mut self, block: usize, lanes: u16) {
         self.stirred[block] |= lanes;
-        self.stirred_blocks.insert(block as u32);
+        self.stirred_blocks.mark(block);
     }
 
     /// Notes that a slot's poses have been changed from outside a capture.

@@ -31,6 +31,12 @@ impl Bits {
         std::mem::replace(word, *word | bit) & bit == 0
     }
 
+    /// Inserts a number that there is room for. Since it calls nothing, a hot loop keeps its registers.
+    #[inline(always)]
+    pub fn mark(&mut self, number: usize) {
+        self.words[number / 64] |= 1 << (number % 64);
+    }
+
     /// Whether it was there.
     #[inline]
     pub fn remove(&mut self, number: u32) -> bool {

@@ -108,33 +108,28 @@ impl Scene {
         &mut self,
         poses: &mut impl Iterator<Item = (NodeId, DVec3, DQuat)>,
     ) -> Option<(NodeId, DVec3, DQuat)> {
-        let (mut next, writer, tree) = (poses.next(), self.context.writer, &mut self.data.tree);
+        let (writer, tree) = (self.context.writer, &mut self.data.tree);
         if self.paths.is_in_use() {
-            return next;
+            return poses.next();
         }
-        // A run of nodes in one block shares the finding of it, and the note that it has been written.
-        loop {
-            let number = next?.0.index() / LANES;
-            let (Some(block), mut written) = (tree.blocks.get_mut(number), 0u16) else { return next };
-            while let Some((node, position, rotation)) = next
-                && node.index() / LANES == number
-                && block.accepts(node, writer)
-                && is_usual(Some(position), Some(rotation))
-            {
-                block.poses.set_position(node.index(), position);
-                block.poses.set_rotation(node.index(), rotation);
-                written |= 1 << (node.index() % LANES);
-                next = poses.next();
-            }
-            if written == 0 {
-                return next;
-            }
-            block.written |= written;
-            tree.written.insert(number as u32);
-            if written == u16::MAX {
-                tree.prefetch(number + AHEAD);
+        let (blocks, mut last) = (&mut tree.blocks[..], usize::MAX);
+        for (node, position, rotation) in poses {
+            let number = node.index() / LANES;
+            let block = blocks.get_mut(number).filter(|block| block.accepts(node, writer));
+            let Some(block) = block.filter(|_| is_usual(Some(position), Some(rotation))) else {
+                return Some((node, position, rotation));
+            };
+            block.poses.set_position(node.index(), position);
+            block.poses.set_rotation(node.index(), rotation);
+            block.written |= 1 << (node.index() % LANES);
+            if number != last {
+                tree.written.mark(number);
+                // Writes in order are likely to go on so.
+                blocks.get(number + AHEAD).filter(|_| number == last.wrapping_add(1)).inspect(|soon| soon.prefetch());
+                last = number;
             }
         }
+        None
     }
 
     /// Says how fast the node moves and turns at the end of this step, in its parent's frame. The picture takes the

@@ -167,6 +167,14 @@ impl Block {
         rescaled: 0,
     };
 
+    /// Asks the cache for what a write or a capture touches.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        super::prefetch(Some(&self.generations), 1);
+        super::prefetch(Some(&self.written), 1);
+        super::prefetch(Some(&self.poses), PoseBlock::MOVING_BYTES);
+    }
+
     /// Whether the id is of a node here that `writer` owns.
     #[inline]
     pub fn accepts(&self, node: NodeId, writer: Authority) -> bool {
@@ -323,16 +331,6 @@ impl Tree {
         own.generations.map(|generation| generation * (generation % 2)) == *generations
             && own.styles == [Style::default(); LANES]
             && links.fold(true, |same, (links, &parent)| same & (links.parent == parent))
-    }
-
-    /// Asks the cache for what a write or a capture touches.
-    #[inline(always)]
-    pub fn prefetch(&self, block: usize) {
-        if let Some(block) = self.blocks.get(block) {
-            super::prefetch(Some(&block.generations), 1);
-            super::prefetch(Some(&block.written), 1);
-            super::prefetch(Some(&block.poses), PoseBlock::MOVING_BYTES);
-        }
     }
 
     /// The slot's block, with the slot marked as written.
