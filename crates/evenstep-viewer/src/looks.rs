@@ -2,7 +2,9 @@
 
 use crate::painter::{Look, Pattern};
 use crate::session::Sim;
-use evenstep::{Authority, Director, FirstPerson, Follow, Lens, LookAt, NodeId, Orbit, Shot, Solid};
+use evenstep::{
+    Authority, Director, FirstPerson, Follow, Framing, Group, Lens, LookAt, Motion, NodeId, Orbit, Shot, Solid,
+};
 use evenstep_rapier::{Body, Physics, Vehicle};
 use macroquad::math::DVec3;
 
@@ -28,9 +30,21 @@ pub fn vehicle(sim: &Sim) -> Option<NodeId> {
     sim.iter::<Vehicle>().map(|(node, _)| node).next()
 }
 
-/// The node whose movement is plotted: a vehicle, or else the first that something moves.
+/// How much to shrink a view of this shape. Some rigs compose for 16:9, so half a window must show all of that width.
+pub fn fit(sim: &Sim, aspect: f32) -> f32 {
+    let composes = sim.iter::<Framing>().next().is_some() || sim.iter::<Group>().next().is_some();
+    if composes { (aspect * 9.0 / 16.0).min(1.0) } else { 1.0 }
+}
+
+/// The node whose movement is plotted: a vehicle, or else the first that something moves and does not just spin.
 pub fn subject(sim: &Sim) -> Option<NodeId> {
-    let moved = |&node: &NodeId| !matches!(sim.authority(node), Some(Authority::Manual | Authority::Constraint));
+    let spins = |motion: &Motion| {
+        [motion.velocity(), motion.acceleration()] == [[0.0; 3]; 2] && motion.angular_velocity() != [0.0; 3]
+    };
+    let moved = |&node: &NodeId| {
+        !matches!(sim.authority(node), Some(Authority::Manual | Authority::Constraint))
+            && !sim.get(node).is_some_and(spins)
+    };
     vehicle(sim).or_else(|| sim.nodes().find(moved)).or_else(|| sim.nodes().next())
 }
 
@@ -105,6 +119,18 @@ mod tests {
         let sim = build(r#"{ name = "far", position = [1e9, 0, 0], solid = { half_extents = [20, 40, 40] } }"#);
         assert_eq!(extent(&sim), (DVec3::new(1e9, 0.0, 0.0), 60.0));
         assert_eq!(extent(&build("")), (DVec3::ZERO, 10.0));
+    }
+
+    #[test]
+    fn half_a_window_shows_all_that_a_framing_composes() {
+        let framed = build(r#"{ name = "camera", framing = {} }"#);
+        assert_eq!([fit(&framed, 8.0 / 9.0), fit(&framed, 2.0), fit(&build(""), 8.0 / 9.0)], [0.5, 1.0, 1.0]);
+    }
+
+    #[test]
+    fn a_node_that_only_spins_is_not_plotted() {
+        let sim = build(r#"{ name = "fan", motion.angular_velocity = [0, 1, 0] }, { name = "cart", motion = {} }"#);
+        assert_eq!(subject(&sim), sim.find("cart"));
     }
 
     #[test]

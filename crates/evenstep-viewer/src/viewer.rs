@@ -106,6 +106,7 @@ impl Viewer {
             .flat_map(|node| looks::of(sim, node).into_iter().map(move |look| (node, look)))
             .filter(|&(node, look)| !looks::is_hidden(node, look, camera, &cameras))
             .collect();
+        let fit = looks::fit(sim, area[1] as f32 / area[2] as f32);
         sim.set_interpolation(interpolate);
         let frame = sim.draw();
         let (middle, radius) = (self.extent.0 - DVec3::from(frame.origin()), self.extent.1);
@@ -124,7 +125,7 @@ impl Viewer {
         let is_flat = lens.fov() == 0.0;
         let caster = shapes.iter().find(|&&(node, look)| Some(node) == subject && !look.pattern.takes_shadow());
         let shadow = caster.and_then(|&(node, look)| Some(Shadow::under(frame.matrix(node)?, look)));
-        let camera = Mat4::from_cols_array_2d(&projection) * view;
+        let camera = Mat4::from_scale(vec3(fit, fit, 1.0)) * Mat4::from_cols_array_2d(&projection) * view;
         self.painter.view(area, View { camera, is_flat, shadow: shadow.unwrap_or_default() }, |paint| {
             if is_crowd {
                 paint(looks::CROWD, frame.matrices());
