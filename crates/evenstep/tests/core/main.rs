@@ -1,6 +1,7 @@
 //! Time, input, steps, the scene and its state, through the public API.
 
 mod authority;
+mod bulk;
 mod curves;
 mod input;
 mod jumps;
