@@ -19,13 +19,15 @@ impl Folder {
 fn recordings_of_the_lap_are_small_and_differ_only_where_the_runs_do() {
     let folder = Folder::new("");
     let hash = folder.json("run lap --record a")["hash"].clone();
-    folder.json("run lap --record b --fps 30 --no-interpolation --light");
+    folder.json("run lap --record full --fps 30 --no-interpolation");
+    assert_eq!(folder.json("diff a full")["steps"], 1100);
+    folder.json("run lap --record b --fps 144 --light");
     folder.json("run lap --record nudged --fps 30 --seconds 15.5 --nudge 700:kart");
     folder.json("run lap --record seeded --seconds 1 --seed 1");
     let sizes = ["a", "b"].map(|name| folder.bytes(name).len());
     assert!(sizes[0] < 3_000_000 && sizes[1] < 50_000, "{sizes:?}");
     assert_eq!((&folder.json("diff a b")["hash"], &folder.json("replay b")["hash"]), (&hash, &hash));
-    for command in ["diff a nudged", "replay nudged --from 690"] {
+    for command in ["diff a nudged", "replay nudged", "replay nudged --from 690"] {
         let said = folder.said(command, 1);
         assert!(said.contains("step 700, node \"kart\", field position.x"), "{said}");
     }

@@ -168,7 +168,9 @@ fn pull_each(bodies: &RigidBodySet, scene: &mut Scene) -> Result {
 fn pull(bodies: &RigidBodySet, scene: &mut Scene, node: NodeId) -> Result {
     let Some(&(mut tie)) = scene.get::<Body>(node) else { return Ok(()) };
     let body = bodies.get(tie.handle).ok_or_else(missing_body)?;
-    if body.is_fixed() || scene.authority(node) != Some(Authority::Physics) || !scene.may_move(node) {
+    // A node that has jumped since the push is ahead of its body, which follows at the next.
+    let leads = !body.is_fixed() && tie.jump.is_none() && scene.authority(node) == Some(Authority::Physics);
+    if !leads || !scene.may_move(node) {
         return Ok(());
     }
     tie.note_velocities(body);

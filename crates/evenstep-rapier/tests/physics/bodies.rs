@@ -105,3 +105,24 @@ fn a_handle_that_is_not_in_the_world_is_an_error() {
     sim.step();
     assert!(sim.draw().errors()[0].to_string().contains("handle"));
 }
+
+#[test]
+fn a_game_that_steps_rapier_itself_can_teleport_between_the_push_and_the_pull() {
+    let (mut sim, mut world) = (Simulation::new(Rate::hz(50).unwrap()), PhysicsWorld::new());
+    (world.gravity, world.integration_parameters.dt) = (Vector::ZERO, DT);
+    let (handle, _) = world.insert(RigidBodyBuilder::dynamic().linvel(Vector::X / DT), ColliderBuilder::ball(0.1));
+    let ball = sim.spawn(Node::unnamed().with(Body::new(handle))).unwrap();
+    for expected in [[1.0, 0.0, 0.0], [0.0, 9.0, 0.0], [1.0, 9.0, 0.0]] {
+        sim.step_with(|step| {
+            step.acting_as(evenstep::Authority::Physics, |step| {
+                evenstep_rapier::push_bodies(&mut world.bodies, step)?;
+                world.step();
+                if step.number() == 2 {
+                    step.teleport(ball, [0.0, 9.0, 0.0])?;
+                }
+                evenstep_rapier::pull_bodies(&world.bodies, step)
+            })
+        });
+        assert_near(position(&sim, ball), expected, 1e-9);
+    }
+}

@@ -13,6 +13,7 @@ impl PoseBuffer {
         self.pairs.paths.iter_mut().for_each(Paths::clear);
         self.channels.clear();
         self.changes.cut_roots.clear();
+        self.changes.eventful = true;
         self.last_frame = self.last_frame.take().map(|_| Default::default());
         self.grow(scene);
         // The buffer may be larger than the scene now is.

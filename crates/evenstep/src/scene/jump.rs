@@ -131,10 +131,13 @@ impl Scene {
     }
 
     /// Sees to a jump that cannot simply be made: one that is too late for this step waits, and one that finds others
-    /// waiting goes after them. A local node's does neither, since the queue is shared state. No nodes means all.
+    /// waiting goes after them. A local node's does neither, since the queue is shared state, and it is not made
+    /// again in a step that is run again. No nodes means all.
     fn queue(&mut self, nodes: &[NodeId], command: impl FnOnce() -> Command) -> Option<Result> {
-        let clear = !self.context.late && self.data.waiting.is_empty();
-        if clear || !nodes.is_empty() && nodes.iter().all(|&node| self.is_local(node)) {
+        if !nodes.is_empty() && nodes.iter().all(|&node| self.is_local(node)) {
+            return (self.context.replaying && self.context.dt > 0.0).then_some(Ok(()));
+        }
+        if !self.context.late && self.data.waiting.is_empty() {
             return None;
         }
         if self.context.late {

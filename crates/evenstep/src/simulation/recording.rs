@@ -46,7 +46,7 @@ impl<I: Input> Simulation<I> {
     }
 
     /// Writes the end of the recording, if there is one, or gives the error that stopped it. A recording that is not
-    /// finished keeps its steps when the simulation is dropped, and reads as one that was cut off.
+    /// finished reads as one that was cut off. Dropping the simulation still writes every step that finishing would.
     pub fn finish_recording(&mut self) -> Result {
         self.recording.take().map_or(Ok(()), |session| session?.taping.finish())
     }

@@ -178,3 +178,42 @@ fn only_the_steps_that_are_run_again_say_so() {
     }
     assert_eq!(said, [true, true, false]);
 }
+
+#[test]
+fn going_back_to_a_scene_of_whole_blocks_drops_the_children_that_came_after() {
+    for (count, level) in
+        [0, 16].into_iter().flat_map(|count| SimdLevel::available().into_iter().map(move |level| (count, level)))
+    {
+        let (mut sim, mut poses) = (Simulation::new(hz(50)), Vec::new());
+        sim.poses_mut().set_simd_level(level);
+        (0..count).for_each(|_| _ = sim.spawn(Node::unnamed()));
+        let (snapshot, parent) = (sim.snapshot(), sim.spawn(Node::unnamed()).unwrap());
+        sim.spawn(Node::unnamed().under(parent)).unwrap();
+        sim.draw();
+        sim.restore(&snapshot).unwrap();
+        sim.draw().write_poses(&mut poses);
+        assert_eq!((poses.len(), sim.frame().nodes().count()), (count, count));
+    }
+}
+
+#[test]
+fn a_local_node_does_not_jump_again_when_its_step_is_run_again() {
+    let jumps: [fn(&mut Scene, NodeId) -> Result; 4] = [
+        |scene, node| scene.teleport(node, [0.0, 9.0, 0.0]),
+        |scene, node| scene.correct(node, [0.0, 9.0, 0.0], [0.0, 0.0, 0.0, 1.0]),
+        |scene, node| scene.warp(node, Transform::at([0.0, 9.0, 0.0])),
+        |scene, node| scene.reparent(node, scene.parent(node).xor(Some(kart(scene)))),
+    ];
+    for jump in jumps {
+        let mut sim = game();
+        let camera = sim.spawn(Node::unnamed().local().with(Motion::linear([0.0, 0.0, 64.0]))).unwrap();
+        sim.on_step(Priority::COMMANDS, move |step| if step.number() == 2 { jump(step, camera) } else { Ok(()) });
+        let (snapshot, unjumped) = (sim.snapshot(), Transform::at([0.0, 0.0, 4.0]));
+        run(&mut sim, 4);
+        let before = (sim.transform(camera), sim.parent(camera));
+        assert_ne!(before, (Some(unjumped), None));
+        sim.roll_back(&snapshot).unwrap();
+        run(&mut sim, 4);
+        assert_eq!((sim.transform(camera), sim.parent(camera)), before);
+    }
+}
