@@ -105,6 +105,22 @@ impl PoseBuffer {
         }
     }
 
+    fn note_cut(&mut self, node: NodeId) {
+        self.changes.cuts.insert(node.slot);
+        self.changes.any_cut = true;
+        self.changes.cut_roots.push(node);
+    }
+
+    /// A node that leaves a subtree takes with it a cut that has not been passed down yet.
+    fn inherit_cut(&mut self, slot: u32) {
+        // Without a limit, building a deep chain would take quadratic time.
+        const MOST_LEVELS: usize = 256;
+        let chain = std::iter::successors(Some(slot), |&at| Some(self.pairs.parent(at)).filter(|&above| above != NONE));
+        if !self.changes.cut_roots.is_empty() && chain.take(MOST_LEVELS).any(|at| self.changes.cuts.has(at)) {
+            self.pairs.id(slot).into_iter().for_each(|node| self.note_cut(node));
+        }
+    }
+
     fn replay(&mut self, scene: &Scene, event: Event) {
         let (journal, tree) = (&scene.journal, &scene.data.tree);
         self.changes.guesses.note(&self.pairs, &event);
@@ -122,7 +138,7 @@ impl PoseBuffer {
                 self.pairs.heads[locate(slot).0].fresh &= !locate(slot).1;
                 self.pairs.layers.get_mut(slot).into_iter().for_each(|layers| layers.cut());
                 if let Some(node) = self.pairs.id(slot).filter(|_| cut) {
-                    self.changes.cut_roots.push(node);
+                    self.note_cut(node);
                     self.note_jump(scene, node, from);
                 }
             }
@@ -147,6 +163,7 @@ impl PoseBuffer {
             }
             Event::Reparented { slot, parent } => {
                 self.inherit_past(scene, slot);
+                self.inherit_cut(slot);
                 let (old, new) =
                     (self.pairs.world(self.pairs.parent(slot), End::Current), self.pairs.world(parent, End::Current));
                 let moved = |pairs: &Pairs, end| pairs.world(parent, end).local(&pairs.world(slot, end).transform());

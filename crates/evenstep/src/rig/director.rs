@@ -67,7 +67,7 @@ struct Pairing {
 }
 
 /// Makes its node show the enabled [`Shot`] of highest priority. It runs after all rigs, starts on its shot, and is cut
-/// when that is. A blend that is interrupted goes on from what is shown, and one whose old shot is cut or warped away
+/// when that is, also in the step that changes to it. A blend that is interrupted goes on from what is shown, and one whose old shot is cut or warped away
 /// goes on from where that shot was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Director {
@@ -231,7 +231,9 @@ impl Stage for Director {
             return;
         };
         if let Some(view) = self.shown.filter(|_| self.live != Some(shot) && !rig.cut) {
-            let (transition, leaving) = (self.transition_to(shot), self.live.filter(|_| self.blending.is_none()));
+            let is_cut = |node| rig.scene.get::<Shot>(node).is_some_and(|shot| shot.is_cut);
+            let transition = if is_cut(shot) { Transition::CUT } else { self.transition_to(shot) };
+            let leaving = self.live.filter(|&live| self.blending.is_none() && !is_cut(live));
             let blending = Blending { transition, shot: leaving, view, elapsed: Stopwatch::default(), swing: 0.0 };
             self.blending = (transition.seconds > 0.0).then_some(blending);
             rig.work.cut_to = self.blending.is_none().then_some(shot);
@@ -253,6 +255,10 @@ impl Stage for Director {
 
     fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
         self.live.is_some_and(test)
+    }
+
+    fn is_reached(&self, scene: &Scene, node: NodeId) -> bool {
+        self.live.is_some_and(|live| scene.has_jumped(live) && self.best_shot(scene, node) == Some(live))
     }
 
     fn redraw(&self, _: &mut Rig<'_>, _: &Redraw) {}

@@ -111,7 +111,15 @@ impl Stage for Follow {
     #[inline]
     fn apply(&mut self, rig: &mut Rig<'_>) {
         if let Some(target) = rig.pose_of(self.target) {
-            let position = self.place(rig.work.position, rig.work.rotation, &target, rig.dt, rig.cut);
+            // A spring starts where the node is, and not where an earlier stage would have put it.
+            let own = rig.work.moved.then(|| rig.pose_of(rig.node)).flatten();
+            let position = self.place(
+                own.map_or(rig.work.position, |own| own.position),
+                rig.work.rotation,
+                &target,
+                rig.dt,
+                rig.cut,
+            );
             rig.place(position);
             rig.work.pivot = Some(Pivot { point: target.position, target: self.target });
         }

@@ -215,7 +215,8 @@ impl Stage for Group {
         }
     }
 
-    fn is_carried(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+    fn is_carried(&self, scene: &Scene, _: NodeId) -> bool {
+        let test = &|node| scene.has_jumped(node);
         self.follows(test) && self.members.iter().all(|member| member.leaving || test(member.node))
     }
 

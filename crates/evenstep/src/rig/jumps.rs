@@ -29,7 +29,7 @@ impl Stages {
 
     /// The firmest attachment of a node's stages to the jump that is being made.
     fn attachment(&self, scene: &Scene, node: NodeId) -> Attachment {
-        let each = self.on(scene, node.slot).map(|entry| (entry.attachment)(scene, entry.table, node.slot));
+        let each = self.on(scene, node.slot).map(|entry| (entry.attachment)(scene, entry.table, node));
         each.max().unwrap_or(Attachment::Loose)
     }
 }
@@ -95,7 +95,7 @@ impl Followers for Stages {
     fn pass_warp(&self, scene: &mut Scene) {
         while each_movable(scene, |scene, _, node| {
             let due = !scene.has_jumped(node)
-                && self.on(scene, node.slot).any(|entry| (entry.is_carried)(scene, entry.table, node.slot));
+                && self.on(scene, node.slot).any(|entry| (entry.is_carried)(scene, entry.table, node));
             if due {
                 scene.carry(node.slot);
             }

@@ -1,9 +1,9 @@
 use super::angles::Angles;
 use super::context::Pivot;
-use super::{FirstPerson, Phase, Redraw, Rig, Stage, Target, trail};
+use super::{FirstPerson, Follow, Phase, Redraw, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
 use crate::math::{Ease, IntoVector, Spring, Transform, clamp, lerp, rotation, vector, wrap_angle};
-use crate::scene::Jump;
+use crate::scene::{Jump, NodeId, Scene};
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -243,6 +243,12 @@ impl Stage for Orbit {
 
     fn target(&self) -> Option<Target> {
         Some(self.target)
+    }
+
+    fn is_carried(&self, scene: &Scene, node: NodeId) -> bool {
+        // A follow wins, and the node is then not placed on the orbit's target.
+        let is_overruled = scene.get::<Follow>(node).is_some_and(|follow| !follow.is_idle(scene));
+        !is_overruled && self.follows(&|target| scene.has_jumped(target))
     }
 
     fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {

@@ -1,4 +1,4 @@
-use crate::scene::Component;
+use crate::scene::{Component, Jump};
 use serde::{Deserialize, Serialize};
 
 /// Makes a node a virtual camera, which a [`Director`](crate::Director) can show. Rigs move it like any other node,
@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 pub struct Shot {
     pub(super) priority: i32,
     pub(super) screen: Option<u32>,
+    /// Whether it has been cut since the last constraint pass.
+    pub(super) is_cut: bool,
 }
 
 impl Shot {
     /// One for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`](crate::NodeId::index).
     pub fn new(priority: i32) -> Self {
-        Self { priority, screen: None }
+        Self { priority, screen: None, is_cut: false }
     }
 
     /// Replaces the priority.
@@ -35,4 +37,8 @@ impl Shot {
 
 impl Component for Shot {
     const NAME: &'static str = "shot";
+
+    fn on_cut(&mut self, _: &Jump) {
+        self.is_cut = true;
+    }
 }

@@ -93,10 +93,16 @@ pub trait Stage: State {
         self.target().and_then(Target::node).is_some_and(test)
     }
 
-    /// Whether a warp of the nodes for which `test` holds takes its target along.
+    /// Whether the cut that is being made reaches it, on `node`.
     #[doc(hidden)]
-    fn is_carried(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
-        self.follows(test)
+    fn is_reached(&self, scene: &Scene, _node: NodeId) -> bool {
+        self.follows(&|target| scene.has_jumped(target))
+    }
+
+    /// Whether the warp that is being made takes along what it places `node` on.
+    #[doc(hidden)]
+    fn is_carried(&self, scene: &Scene, _node: NodeId) -> bool {
+        self.follows(&|target| scene.has_jumped(target))
     }
 
     /// What a jump of its target does. By default that goes by its first phase.

@@ -15,9 +15,9 @@ pub(super) struct Entry {
     pub table: usize,
     is_active: fn(&Scene, usize, u32) -> bool,
     /// How the stage is attached to the nodes of the jump that is being made.
-    pub attachment: fn(&Scene, usize, u32) -> Attachment,
+    pub attachment: fn(&Scene, usize, NodeId) -> Attachment,
     /// Whether the warp that is being made takes the stage's node along.
-    pub is_carried: fn(&Scene, usize, u32) -> bool,
+    pub is_carried: fn(&Scene, usize, NodeId) -> bool,
     run: fn(&mut Rig<'_>, usize),
     redraw: fn(&mut Rig<'_>, usize, &Redraw),
 }
@@ -55,13 +55,13 @@ pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
         order: (phase, T::ORDER, <T as Stage>::NAME),
         table,
         is_active: |scene, table, slot| !T::IS_PASSIVE && stage::<T>(scene, table, slot).is_some(),
-        attachment: |scene, table, slot| {
-            let attached = stage::<T>(scene, table, slot).filter(|stage| stage.follows(&|node| scene.has_jumped(node)));
+        attachment: |scene, table, node| {
+            let attached = stage::<T>(scene, table, node.slot).filter(|stage| stage.is_reached(scene, node));
             attached.map_or(Attachment::Loose, T::attachment)
         },
-        is_carried: |scene, table, slot| {
-            let placed = stage::<T>(scene, table, slot).filter(|stage| stage.attachment() == Attachment::Placed);
-            placed.is_some_and(|stage| stage.is_carried(&|node| scene.has_jumped(node)))
+        is_carried: |scene, table, node| {
+            let placed = stage::<T>(scene, table, node.slot).filter(|stage| stage.attachment() == Attachment::Placed);
+            placed.is_some_and(|stage| stage.is_carried(scene, node))
         },
         run: run_stage::<T>,
         redraw: |rig, table, frame| with_stage(rig, table, |stage: &mut T, rig| stage.redraw(rig, frame)),

@@ -1,7 +1,7 @@
 //! The constraint pass.
 
 use super::stages::{InUse, Stages, Turn};
-use super::{Attachment, Director, Lens, Redraw, Surroundings};
+use super::{Attachment, Director, Lens, Redraw, Shot, Surroundings};
 use crate::error::{Result, require};
 use crate::math::Transform;
 use crate::scene::{Authority, Event, NodeId, Offset, Scene, Solids, tracking_system};
@@ -78,6 +78,10 @@ impl ConstraintSystem {
             let directors = |scene: &mut Scene, node| turn(scene, node, directs(scene, node) || is_new(scene, node));
             outcome = outcome.and(self.tracker.pass(scene, directors));
         }
+        _ = scene.for_each::<Shot>(|scene, node| {
+            scene.get_mut(node).into_iter().for_each(|shot: &mut Shot| shot.is_cut = false);
+            Ok(())
+        });
         outcome.and(scene.for_each::<Lens>(Lens::publish))
     }
 

@@ -188,6 +188,9 @@ impl Scene {
         rotation: Option<DQuat>,
     ) -> Result {
         let Some(parent) = parent else { return self.write(node, position, rotation) };
+        if position.is_some() && parent.scale.cmpeq(DVec3::ZERO).any() {
+            return Err(self.blame(node, Error::invalid("the parent's scale", "other than zero")));
+        }
         self.write(
             node,
             position.map(|at| parent.local_point(at)),

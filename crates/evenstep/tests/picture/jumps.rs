@@ -254,3 +254,14 @@ fn the_last_frame_can_be_read_beside_the_scene_and_a_lingering_node_keeps_its_ch
     sim.advance_with(ms(100), |step| step.despawn_lingering(node));
     assert_eq!((sim.contains(node), sim.frame().channel(node, SPRITE)), (false, Some(7.0)));
 }
+
+#[test]
+fn a_child_that_leaves_its_parent_after_a_teleport_is_still_cut() {
+    let mut sim = simulation();
+    let ship = sim.spawn(Node::unnamed()).unwrap();
+    let [early, late] = [(); 2].map(|()| sim.spawn(Node::unnamed().under(ship)).unwrap());
+    let lid = sim.spawn(Node::unnamed().under(late)).unwrap();
+    run(&mut sim, 150);
+    sim.reparent(early, None).and(sim.teleport(ship, [100.0, 0.0, 0.0])).and(sim.reparent(late, None)).unwrap();
+    assert_eq!(sim.draw().cuts(), [ship, late, lid]);
+}

@@ -165,3 +165,30 @@ fn each_part_of_a_split_screen_shows_its_own_shots_and_the_shared_ones() {
     run(&mut sim, 1);
     assert_eq!(cameras.map(|camera| position(&sim, camera).x), [9.0; 2]);
 }
+
+#[test]
+fn in_the_step_that_changes_shots_a_cut_of_the_new_one_is_a_cut_and_one_of_the_old_is_not() {
+    for (cut_new, teleport_first, wanted) in [(true, true, 500.0), (true, false, 500.0), (false, false, 1.0)] {
+        let mut sim = at_hz(10);
+        let (old, new) = (shot(&mut sim, 0.0, 1), shot(&mut sim, 10.0, 0));
+        let camera = direct(&mut sim, Director::new(Transition::over(1.0)));
+        for teleport in [teleport_first, !teleport_first] {
+            match teleport {
+                true => sim.teleport(if cut_new { new } else { old }, [500.0, 0.0, 0.0]).unwrap(),
+                false => raise(&mut sim, new, 2),
+            }
+        }
+        assert_eq!(sim.advance(millis(100)).is_cut(camera), cut_new);
+        assert_close(position(&sim, camera).x, wanted, 1e-12);
+    }
+}
+
+#[test]
+fn a_shot_that_was_cut_in_an_earlier_step_is_blended_to() {
+    let (mut sim, [from, _, camera]) = blending();
+    sim.teleport(from, [110.0, 0.0, 0.0]).unwrap();
+    run(&mut sim, 10);
+    raise(&mut sim, from, 3);
+    run(&mut sim, 1);
+    assert_close(position(&sim, camera).x, 20.0, 1e-12);
+}

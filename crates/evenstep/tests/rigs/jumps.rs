@@ -113,3 +113,15 @@ fn a_warp_of_one_member_of_a_group_does_not_take_the_camera() {
     sim.warp_many(&[a, b], Transform::at([10.0, 0.0, 0.0])).unwrap();
     assert_eq!(position(&sim, camera).x, 10.0);
 }
+
+#[test]
+fn an_orbit_that_a_follow_overrules_neither_starts_its_spring_nor_carries_it_in_a_warp() {
+    let mut sim = at_hz(10);
+    let (hero, statue) = (marker(&mut sim, [0.0; 3]), marker(&mut sim, [9.0, 0.0, 0.0]));
+    let camera = Node::unnamed().at([0.0, 2.0, 6.0]).with(Orbit::new(statue).with_distance(20.0));
+    let camera = sim.spawn(camera.with(Follow::behind(hero, 6.0).spring(2.0))).unwrap();
+    for _ in 0..3 {
+        assert_near(drawn(&sim.advance(millis(110)), camera), [0.0, 2.0, 6.0], 1e-12);
+        sim.warp(statue, Transform::at([100.0, 0.0, 0.0])).unwrap();
+    }
+}
