@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -13,4 +13,16 @@ pub enum Failure {
     Output { path: PathBuf, cause: std::io::Error },
     #[error("{0}")]
     Arguments(String),
+}
+
+impl Failure {
+    /// Names the scenario in what the library refused while it ran. What its events refuse has the name already.
+    pub fn in_scenario(self, path: &Path) -> Self {
+        match self {
+            Self::Library(error) if !matches!(error, evenstep::Error::Other(_)) => {
+                Self::Arguments(format!("{}: {error}", path.display()))
+            }
+            other => other,
+        }
+    }
 }

@@ -29,9 +29,15 @@ const BAD_INPUT: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         None => tour::tour(),
-        Some(Command::Run(arguments)) => run::run(&arguments),
-        Some(Command::Verify(arguments)) => verify::verify(&arguments),
-        Some(Command::Judder(arguments)) => judder::judder(&arguments),
+        Some(Command::Run(arguments)) => {
+            run::run(&arguments).map_err(|failure| failure.in_scenario(&arguments.setup.scenario))
+        }
+        Some(Command::Verify(arguments)) => {
+            verify::verify(&arguments).map_err(|failure| failure.in_scenario(&arguments.setup.scenario))
+        }
+        Some(Command::Judder(arguments)) => {
+            judder::judder(&arguments).map_err(|failure| failure.in_scenario(&arguments.setup.scenario))
+        }
         Some(Command::Replay(arguments)) => recordings::replay(&arguments),
         Some(Command::Diff(arguments)) => recordings::diff(&arguments),
     };

@@ -6,12 +6,17 @@ fn a_refusal_has_status_2_and_one_message_and_replaces_no_file() {
     let folder = Folder::new(&format!("{MOVER}[[node]]\nname = 'own'\nlocal = true"))
         .with("bad.toml", "seconds = 1\nsecnods = 2")
         .with("overflows.toml", &overflows)
+        .with(
+            "flat.toml",
+            "node = [{ name = 'a', scale = [1, 0, 1] }, { name = 'b', parent = 'a', follow.target = [1, 2, 3] }]",
+        )
         .with("bad.csv", "step,steer\n1,2")
         .with("out", "kept");
     let cases = [
         ("run bad.toml --trace out", "bad.toml:2: unknown field `secnods`"),
         ("run absent --trace out", "built-in"),
-        ("run overflows.toml --trace out", "finite"),
+        ("run overflows.toml --trace out", "overflows.toml: \"a\": position must be finite"),
+        ("verify flat.toml", "flat.toml: \"b\": the parent's scale"),
         ("run s.toml --input bad.csv --trace out", "bad.csv:2: steer"),
         ("run s.toml --frame-times bad.toml --frames out", "bad.toml"),
         ("run s.toml --fps 0 --trace out", "--fps"),
@@ -33,6 +38,6 @@ fn a_refusal_has_status_2_and_one_message_and_replaces_no_file() {
         let message = String::from_utf8(stderr).unwrap();
         assert!(status.code() == Some(2) && stdout.is_empty(), "{arguments}");
         assert!(message.contains(cause) && message.matches("error: ").count() == 1, "{arguments}: {message}");
-        assert_eq!((folder.read("out").as_str(), folder.0.path().read_dir().unwrap().count()), ("kept", 5));
+        assert_eq!((folder.read("out").as_str(), folder.0.path().read_dir().unwrap().count()), ("kept", 6));
     }
 }

@@ -42,8 +42,12 @@ impl Plan {
 
     /// A refusal by the library, put on the line that it is about.
     pub fn refusal(&self, table: Range<usize>, error: &Error) -> FileError {
+        self.refusal_under(table, "", error)
+    }
+
+    fn refusal_under(&self, table: Range<usize>, part: &str, error: &Error) -> FileError {
         let key = if let Error::InvalidValue { field, .. } = error { field.rsplit(' ').next() } else { None };
-        self.error_in(table, key.unwrap_or_default(), error)
+        self.error_under(table, &[part, key.unwrap_or_default()], error)
     }
 
     /// Spawns nodes, which are listed parents first, and then gives them their components in file order.
@@ -74,7 +78,9 @@ impl Plan {
         }
         for &number in &entered {
             if let Some(id) = self.id(scene, number) {
-                components::attach_all(self, scene, number, id).map_err(blame(number))?;
+                let mut part = "";
+                let attached = components::attach_all(self, scene, number, id, &mut part);
+                attached.map_err(|error| self.refusal_under(self.document.node[number].span(), part, &error))?;
             }
         }
         let any_rig = entered.iter().filter_map(|&number| self.id(scene, number)).any(|id| constraints.has(scene, id));

@@ -18,14 +18,17 @@ pub(crate) fn given<T, V>(built: T, value: Option<V>, set: impl FnOnce(T, V) -> 
     }
 }
 
-/// The first component that needs an authority gives the node its default one.
-pub(crate) fn attach_all(plan: &Plan, scene: &mut Scene, number: usize, node: NodeId) -> Result {
+/// The first component that needs an authority gives the node its default one. After an error, `part` is the key of
+/// the table that it was in, if that is known.
+pub(crate) fn attach_all(plan: &Plan, scene: &mut Scene, number: usize, node: NodeId, part: &mut &str) -> Result {
     let table = plan.node(number);
     macro_rules! attach {
         ($($key:ident => $component:expr;)+) => {$(
             if let Some($key) = &table.$key {
+                *part = stringify!($key);
                 let component = $component;
                 scene.attach(node, component)?;
+                *part = "";
             }
         )+};
     }
@@ -57,7 +60,9 @@ pub(crate) fn attach_all(plan: &Plan, scene: &mut Scene, number: usize, node: No
     }
     let fov = table.shot.as_ref().and_then(|shot| shot.fov);
     if table.lens.is_some() || fov.is_some() {
+        *part = if fov.is_some() { "shot" } else { "lens" };
         scene.attach(node, lens(table.lens.as_deref(), fov)?)?;
+        *part = "";
     }
     table.channel.map_or(Ok(()), |value| scene.set_channel(node, Scenario::CHANNEL, value))
 }
@@ -111,9 +116,8 @@ fn lens(table: Option<&LensTable>, shot_fov: Option<f64>) -> Result<Lens> {
     Ok(lens.with_planes(near.unwrap_or(lens.planes()[0]), far.unwrap_or(lens.planes()[1])))
 }
 
-/// A limit that is not given gives way to the one that is.
 fn limits(min: Option<f64>, max: Option<f64>, [least, most]: [f64; 2]) -> (f64, f64) {
-    (min.unwrap_or(least.min(max.unwrap_or(least))), max.unwrap_or(most.max(min.unwrap_or(most))))
+    (min.unwrap_or(least), max.unwrap_or(most))
 }
 
 impl SpringTable {

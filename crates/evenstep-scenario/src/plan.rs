@@ -27,6 +27,15 @@ pub(crate) struct Plan {
     ranks: Vec<(i32, usize)>,
 }
 
+/// Whether a line has `word` before any comment, and not as part of a longer one.
+fn has_word(line: &str, word: &str) -> bool {
+    let (code, joins) =
+        (line.split('#').next().unwrap_or(line), |letter: char| letter.is_alphanumeric() || "_-".contains(letter));
+    let stands_alone =
+        |(at, _): (usize, &str)| !code[..at].ends_with(joins) && !code[at + word.len()..].starts_with(joins);
+    !word.is_empty() && code.match_indices(word).any(stands_alone)
+}
+
 impl Plan {
     pub fn parse(text: Text) -> Result<Self, FileError> {
         if text.content.trim().is_empty() {
@@ -73,10 +82,16 @@ impl Plan {
 
     /// An error on the line of a table that has `key`, or else on the table's first.
     pub fn error_in(&self, table: Range<usize>, key: &str, cause: impl std::fmt::Display) -> FileError {
-        let mut lines = self.text.content.get(table.start..).unwrap_or_default().lines().enumerate();
-        let has_key = |line: &str| !key.is_empty() && line.split('#').next().is_some_and(|code| code.contains(key));
-        let mut own = lines.by_ref().take_while(|&(below, line)| below == 0 || !line.trim_start().starts_with("[["));
-        let below = own.find(|(_, line)| has_key(line)).map_or(0, |(below, _)| below);
+        self.error_under(table, &[key], cause)
+    }
+
+    /// As [`Plan::error_in`], where each key is looked for from the line of the one before it.
+    pub fn error_under(&self, table: Range<usize>, keys: &[&str], cause: impl std::fmt::Display) -> FileError {
+        let lines = self.text.content.get(table.start..).unwrap_or_default().lines().enumerate();
+        let own = lines.take_while(|&(below, line)| below == 0 || !line.trim_start().starts_with("[["));
+        let below = keys.iter().fold(0, |from, key| {
+            own.clone().skip(from).find(|(_, line)| has_word(line, key)).map_or(from, |(below, _)| below)
+        });
         self.text.error(self.text.line_of(table.start) + below, cause)
     }
 

@@ -56,13 +56,20 @@ fn plain(text: &Text) -> Result<Vec<Duration>, FileError> {
     let before_comma = |line: Line<'_>| {
         line.content.split_once(',').filter(|(_, rest)| !rest.trim().is_empty())?.0.trim().parse::<u64>().ok()
     };
-    let firsts: Vec<_> = rows.clone().take(4).map_while(before_comma).collect();
-    let numbered =
-        firsts.len() > 2 && firsts[0] <= 1 && firsts.windows(2).all(|pair| pair[1] == pair[0].saturating_add(1));
+    let firsts: Vec<_> = rows.clone().take(8).map_while(before_comma).collect();
+    let numbered = firsts.len() > 2 && firsts.windows(2).all(|pair| pair[1] == pair[0].saturating_add(1));
+    // In a title, a space follows a comma.
+    let has_columns = lines(text).take(titles).last().is_some_and(|heading| {
+        heading
+            .content
+            .split(',')
+            .skip(1)
+            .any(|cell| cell.starts_with(|letter: char| letter.is_alphabetic() || letter == '"'))
+    });
     let each = |line: Line<'_>| {
         let cell =
             line.content.trim_matches(|letter: char| letter.is_whitespace() || ",;\"".contains(letter)).to_owned();
-        if cell.contains([';', '\t', '|']) || (cell.contains(',') && (has_points || numbered)) {
+        if cell.contains([';', '\t', '|']) || (cell.contains(',') && (has_points || numbered || has_columns)) {
             let cause = format!(
                 "{} is more than one value. Give one duration in milliseconds a line, or a header with MsBetweenPresents or FrameTime.",
                 excerpt(&cell)
@@ -78,7 +85,7 @@ fn capture(text: &Text, header: &Header, process: Option<&str>) -> Result<Vec<Du
     let [time, application, id, chain] =
         [DURATION_COLUMNS, &["application"], &["processid"], &["swapchainaddress"]].map(|names| header.column(names));
     time.into_iter().try_for_each(|time| check_unit(text, header.line, &header.cells[time]))?;
-    let (mut names, mut times) = (BTreeSet::new(), Vec::new());
+    let (mut names, mut ids, mut times) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for row in header.rows(text) {
         let (line, cells) = row?;
         let cell = |column: Option<usize>| cells.get(column?);
@@ -88,6 +95,7 @@ fn capture(text: &Text, header: &Header, process: Option<&str>) -> Result<Vec<Du
         });
         // PresentMon has no time for the first frame of a swap chain.
         if wanted && !cell(time).is_some_and(|cell| cell.eq_ignore_ascii_case("NA")) {
+            ids.extend(cell(id).filter(|id| !ids.contains(*id)).cloned());
             times.push(duration(text, line, cell(time))?);
         }
     }
@@ -95,6 +103,10 @@ fn capture(text: &Text, header: &Header, process: Option<&str>) -> Result<Vec<Du
         None if names.len() > 1 => {
             Err(text.error(None, format!("it has several processes. Choose one with --process: {}.", listed(names))))
         }
+        _ if ids.len() > 1 => Err(text.error(
+            None,
+            format!("it has several processes of one name. Choose one's id with --process: {}.", listed(ids)),
+        )),
         Some(process) if times.is_empty() && !names.is_empty() => {
             Err(text
                 .error(None, format!("it has no frames of {}. --process can be: {}.", excerpt(process), listed(names))))
