@@ -79,6 +79,7 @@ fn open(path: &Path) -> evenstep::Result<Recording<File>> {
 
 /// Waits for the simulation itself, however slow the machine is.
 fn wait_steps(path: &Path, steps: u64) {
+    wait_until("the recording begins", || path.exists());
     let recorded = || open(path).and_then(Recording::last_step).unwrap_or(0);
     let goal = recorded() + steps;
     wait_until("more steps are recorded", || recorded() >= goal);
