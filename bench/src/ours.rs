@@ -6,10 +6,13 @@ use evenstep::{Node, NodeId, Rate, Result, SimdLevel, Simulation};
 use std::hint::black_box;
 use std::time::Duration;
 
+/// A node, with its position and rotation.
+type Move = (NodeId, [f64; 3], [f64; 4]);
+
 pub struct Ours {
     pub sim: Simulation,
     pub ids: Vec<NodeId>,
-    pub moves: [Vec<(NodeId, [f64; 3], [f64; 4])>; 2],
+    pub moves: [Vec<Move>; 2],
     camera: Option<NodeId>,
 }
 
