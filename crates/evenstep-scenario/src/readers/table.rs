@@ -87,9 +87,14 @@ impl Line<'_> {
     /// Whether it is words, and not data that may be wrong.
     pub fn is_title(&self) -> bool {
         let first = self.cells(self.separator()).into_iter().find(|cell| !cell.is_empty()).unwrap_or_default();
-        let starts_as_number = first.starts_with(|letter: char| letter.is_ascii_digit() || "+-.−".contains(letter));
+        let starts_as_number = first.starts_with(|letter: char| letter.is_numeric() || "+-.−".contains(letter));
         let words = self.content.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 2).count();
-        !is_spreadsheet_error(&first) && (parse(&first).is_none() && !starts_as_number || words > 1)
+        let is_missing = ["na", "null", "none"].contains(&heading(&first).as_str());
+        // On the first line, a word and a number are more likely a program and its version.
+        let is_decimal = |word: &str| word.contains(['.', ',']) && parse(word).is_some();
+        let has_decimal = self.number > 1 && self.content.split_whitespace().any(is_decimal);
+        let is_value = parse(&first).is_some() || starts_as_number || is_missing || has_decimal;
+        !is_spreadsheet_error(&first) && (!is_value || words > 1)
     }
 }
 

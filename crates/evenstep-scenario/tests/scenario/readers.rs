@@ -22,6 +22,7 @@ fn saved(clean: &str) -> Vec<Vec<u8>> {
         format!("Recorded on the test track\n\n# by hand\n{}", clean.replace('\n', " # checked\n\n")),
         clean.replace('\n', "# checked\n"),
         clean.to_uppercase(),
+        format!("Logger 2.3\n{clean}"),
         cells("\t"),
         cells(", "),
         decimal_commas,
@@ -71,6 +72,9 @@ fn a_table_that_could_be_misread_is_refused_with_its_line_and_cause() {
     let cases = [
         (times("16\n#N/A\n17\n"), Some(2), "#N/A"),
         (times("#DIV/0!\n17\n"), Some(1), "#DIV/0!"),
+        (times("ms\nn/a\n17\n"), Some(2), "n/a"),
+        (times("ms\nabout 16.6\n17\n"), Some(2), "about"),
+        (times("ms\n１６\n17\n"), Some(2), "１６"),
         (times("fps\n60\n"), Some(1), "milliseconds"),
         (times("frame time (s)\n0.016\n"), Some(1), "milliseconds"),
         (times("Frame,FrameTime [us]\n1,16000\n"), Some(1), "milliseconds"),
