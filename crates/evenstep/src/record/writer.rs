@@ -12,7 +12,7 @@ pub struct Recorder {
     pub(crate) files: BTreeMap<String, ByteBuf>,
     pub(crate) fields: bool,
     pub(crate) keyframe_every: u64,
-    rollback_window: usize,
+    rollback_window: u64,
 }
 
 impl Recorder {
@@ -40,7 +40,7 @@ impl Recorder {
 
     /// Lets the simulation be rolled back by up to this many steps, by writing a step only once it is that old. The
     /// recording then holds the corrected run, without its last `steps` steps, whose input may still be a guess.
-    pub fn rollback_window(self, steps: usize) -> Self {
+    pub fn rollback_window(self, steps: u64) -> Self {
         Self { rollback_window: steps, ..self }
     }
 }
@@ -119,7 +119,7 @@ impl Taping {
 
     pub fn step(&mut self, taken: Taken) -> Result {
         self.held.push_back(taken);
-        let is_old = self.held.len() > self.options.rollback_window;
+        let is_old = self.held.len() as u64 > self.options.rollback_window;
         self.held.pop_front_if(|_| is_old).map_or(Ok(()), |taken| self.settle(taken))
     }
 

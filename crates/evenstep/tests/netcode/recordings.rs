@@ -4,6 +4,12 @@ fn plain(sim: Sim) -> Vec<u8> {
     record(sim, 60, full, idle)
 }
 
+fn with_eyes() -> Sim {
+    let mut sim = game();
+    sim.spawn(Node::new("eyes").with(FirstPerson::new())).unwrap();
+    sim
+}
+
 fn nudged() -> Sim {
     let mut sim = game();
     sim.nudge_in(30, "kart");
@@ -57,12 +63,7 @@ fn what_changes_no_shared_state_leaves_runs_comparable() {
 
 #[test]
 fn everything_that_is_done_between_steps_replays() {
-    let build = || {
-        let mut sim = game();
-        sim.spawn(Node::new("eyes").with(FirstPerson::new())).unwrap();
-        sim
-    };
-    let bytes = record(build(), 60, full, |sim, step| {
+    let bytes = record(with_eyes(), 60, full, |sim, step| {
         let (kart, eyes) = (kart(sim), sim.find("eyes").unwrap());
         *sim.input_mut() = (step / 7) as f64;
         sim.look(eyes, 0.01, 0.002).unwrap();
@@ -79,8 +80,8 @@ fn everything_that_is_done_between_steps_replays() {
             _ => _ = sim.draw(),
         }
     });
-    assert_eq!(same_steps(open(&bytes).replay(&mut build()).unwrap()), 60);
-    let mut other = build();
+    assert_eq!(same_steps(open(&bytes).replay(&mut with_eyes()).unwrap()), 60);
+    let mut other = with_eyes();
     other.nudge_in(14, "kart");
     assert_eq!(difference(open(&bytes).replay(&mut other).unwrap()).step, 14);
 }
@@ -175,7 +176,7 @@ fn a_simulation_that_is_dropped_while_it_records_loses_no_step() {
 }
 
 /// Each step first runs on a wrong guess, and every `depth` steps they are run again with the true input.
-fn record_rolling_back(mut sim: Sim, depth: u64, window: usize) -> (Vec<u8>, Result) {
+fn record_rolling_back(mut sim: Sim, depth: u64, window: u64) -> (Vec<u8>, Result) {
     let disk = Disk::new(usize::MAX);
     sim.record(full(Recorder::new(disk.clone())).rollback_window(window)).unwrap();
     while sim.steps() < 63 {
@@ -200,13 +201,8 @@ fn a_run_with_rollbacks_is_recorded_as_it_was_corrected() {
 
 #[test]
 fn look_input_that_waits_through_a_rollback_replays() {
-    let build = || {
-        let mut sim = game();
-        sim.spawn(Node::new("eyes").with(FirstPerson::new())).unwrap();
-        sim
-    };
     let bytes = record(
-        build(),
+        with_eyes(),
         30,
         |recorder| recorder.rollback_window(2),
         |sim, _| {
@@ -217,7 +213,7 @@ fn look_input_that_waits_through_a_rollback_replays() {
             sim.step();
         },
     );
-    assert_eq!(same_steps(open(&bytes).replay(&mut build()).unwrap()), 58);
+    assert_eq!(same_steps(open(&bytes).replay(&mut with_eyes()).unwrap()), 58);
 }
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/netcode/fixtures");
