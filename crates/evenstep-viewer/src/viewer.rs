@@ -69,7 +69,7 @@ impl Viewer {
         let (camera, sim) = (self.camera(), &mut self.session.sim);
         let (subject, mut positions, mut cut) = (looks::subject(sim), [None; 2], false);
         // A camera that is in the scene is never refused.
-        _ = sim.keep_origin_near(camera.or_else(|| looks::subject(sim)));
+        _ = sim.keep_origin_near(camera.or(subject));
         for (position, interpolate) in positions.iter_mut().zip([false, self.interpolate]) {
             sim.set_interpolation(interpolate);
             let frame = sim.draw();

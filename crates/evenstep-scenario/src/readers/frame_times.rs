@@ -49,7 +49,8 @@ fn duration(text: &Text, line: usize, cell: Option<&String>) -> Result<Duration,
 
 fn plain(text: &Text) -> Result<Vec<Duration>, FileError> {
     let titles = lines(text).take(MOST_TITLE_LINES).take_while(Line::is_title).count();
-    lines(text).take(titles).last().into_iter().try_for_each(|line| check_unit(text, line.number, line.content))?;
+    let heading = lines(text).take(titles).last();
+    heading.iter().try_for_each(|line| check_unit(text, line.number, line.content))?;
     let rows = lines(text).skip(titles);
     // A comma is taken as a decimal one, unless the file shows that it is not.
     let has_points = rows.clone().any(|line| line.content.contains('.'));
@@ -59,7 +60,7 @@ fn plain(text: &Text) -> Result<Vec<Duration>, FileError> {
     let firsts: Vec<_> = rows.clone().take(8).map_while(before_comma).collect();
     let numbered = firsts.len() > 2 && firsts.windows(2).all(|pair| pair[1] == pair[0].saturating_add(1));
     // In a title, a space follows a comma.
-    let has_columns = lines(text).take(titles).last().is_some_and(|heading| {
+    let has_columns = heading.is_some_and(|heading| {
         heading
             .content
             .split(',')

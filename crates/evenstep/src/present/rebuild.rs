@@ -17,6 +17,7 @@ impl PoseBuffer {
         self.last_frame = self.last_frame.take().map(|_| Default::default());
         self.grow(scene);
         // The buffer may be larger than the scene now is.
+        self.changes.touch_all(self.terms.len());
         for block in 0..self.terms.len() {
             let (head, kin) = (&self.pairs.heads[block], &self.pairs.kin[block]);
             if head.unblended | head.layered == 0 && scene.data.tree.is_plain(block, &kin.generations, &kin.parents) {
@@ -24,7 +25,6 @@ impl PoseBuffer {
             } else {
                 self.refill_block(scene, block);
             }
-            self.changes.touched.insert(block as u32);
             self.changes.stir_lanes(block, 0);
         }
         scene.data.lingering.iter().for_each(|&node| self.add_from(scene, node));

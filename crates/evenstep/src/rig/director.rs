@@ -67,8 +67,8 @@ struct Pairing {
 }
 
 /// Makes its node show the enabled [`Shot`] of highest priority. It runs after all rigs, starts on its shot, and is cut
-/// when that is, also in the step that changes to it. A blend that is interrupted goes on from what is shown, and one whose old shot is cut or warped away
-/// goes on from where that shot was.
+/// when that is, also in the step that changes to it. A blend that is interrupted goes on from what is shown, and one
+/// whose old shot is cut or warped away goes on from where that shot was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Director {
     transition: Transition,

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// Keeps a target at a place on the screen, by moving the camera or by turning it.
 ///
-/// The screen goes from −1 to 1 each way, along the camera's X and Y. Within the dead zone round that place the camera ignores the
-/// target. Outside it the camera eases after it, and never lets it out of the soft zone.
+/// The screen goes from −1 to 1 each way, along the camera's X and Y. Within the dead zone round that place the
+/// camera ignores the target. Outside it the camera eases after it, and never lets it out of the soft zone.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Framing {
     target: Target,

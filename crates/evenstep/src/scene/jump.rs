@@ -137,12 +137,12 @@ impl Scene {
         if !nodes.is_empty() && nodes.iter().all(|&node| self.is_local(node)) {
             return (self.context.replaying && self.context.dt > 0.0).then_some(Ok(()));
         }
-        if !self.context.late && self.data.waiting.is_empty() {
-            return None;
-        }
         if self.context.late {
             self.data.waiting.push(command());
             return Some(Ok(()));
+        }
+        if self.data.waiting.is_empty() {
+            return None;
         }
         self.obey_waiting(|error| log::error!("{error}"));
         Some(self.obey(&command()))
