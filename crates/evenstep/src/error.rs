@@ -1,6 +1,8 @@
 //! What the library refuses, and why.
 
-use crate::scene::{Conflict, NodeId, NodeLabel, Scene};
+use crate::authority::Conflict;
+use crate::comparison::Comparison;
+use crate::id::{NodeId, NodeLabel};
 
 /// The result of a call that can be refused.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -9,8 +11,8 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The id is of a node that was despawned, or that this scene never had.
-    #[error("node {0} is not in the scene. It was despawned, or it belongs to another scene.")]
+    /// The id is of no node in the scene: it was despawned, or a restore went back to before its spawn.
+    #[error("node {0} is not in the scene. It was despawned, or a restore undid its spawn.")]
     StaleNode(NodeId),
     /// A transform was written by someone who does not own it.
     #[error("{0}")]
@@ -51,7 +53,7 @@ pub enum Error {
     #[error("two types are both named \"{0}\". Give each its own NAME.")]
     NameTaken(&'static str),
     /// The scene is full.
-    #[error("a scene holds at most {} nodes.", Scene::MAX_NODES)]
+    #[error("a scene holds at most {} nodes.", NodeId::MOST_SLOTS)]
     TooManyNodes,
     /// A local node was spawned with no room reserved for it.
     #[error("there is no room for another local node. Call `reserve_local` with a larger count, before any spawn.")]
@@ -96,10 +98,61 @@ pub enum Error {
     },
     /// A recording that is being played or sought in differs from the simulation, or is not comparable with it.
     #[error("{0}")]
-    Diverged(Box<crate::Comparison>),
+    Diverged(Box<Comparison>),
     /// Anything else. A game's own system can fail with this.
     #[error("{0}")]
     Other(String),
+}
+
+macro_rules! kinds {
+    ($($variant:ident => $name:literal,)+) => {
+        /// Which variant an [`Error`] is, without its data: what a binding to another language matches on.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ErrorKind {
+            $(#[doc = concat!("[`Error::", stringify!($variant), "`]")] $variant,)+
+        }
+
+        impl ErrorKind {
+            /// The variant's name in snake case, such as `stale_node`. It is the same in every release.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+
+        impl Error {
+            /// Which variant it is.
+            pub fn kind(&self) -> ErrorKind {
+                match self {
+                    $(Self::$variant { .. } => ErrorKind::$variant,)+
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    StaleNode => "stale_node",
+    Conflict => "conflict",
+    InvalidValue => "invalid_value",
+    ParentCycle => "parent_cycle",
+    MissingComponent => "missing_component",
+    MissingResource => "missing_resource",
+    NameTaken => "name_taken",
+    TooManyNodes => "too_many_nodes",
+    NoLocalRoom => "no_local_room",
+    DependsOnLocal => "depends_on_local",
+    Disposed => "disposed",
+    WrongScene => "wrong_scene",
+    Unavailable => "unavailable",
+    State => "state",
+    Damaged => "damaged",
+    NewerFormat => "newer_format",
+    Io => "io",
+    Diverged => "diverged",
+    Other => "other",
 }
 
 impl Error {

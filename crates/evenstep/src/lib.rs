@@ -20,7 +20,10 @@
 //! Space is right-handed, with +Y up and forward along −Z. Units are metres, seconds and radians, and quaternions are
 //! `[x, y, z, w]`. 2D is the XY plane.
 
+mod authority;
+mod comparison;
 mod error;
+mod id;
 mod math;
 mod motion;
 mod present;
@@ -33,7 +36,10 @@ mod state;
 mod step;
 mod time;
 
-pub use error::{Error, Result};
+pub use authority::{Authority, Conflict};
+pub use comparison::{Comparison, Difference, Mismatch, StateHash};
+pub use error::{Error, ErrorKind, Result};
+pub use id::{NodeId, NodeLabel};
 pub use math::{Ease, IntoRotation, IntoVector, Shift, Spline, Spring, Transform};
 pub use motion::{
     AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Trajectory,
@@ -41,19 +47,16 @@ pub use motion::{
 pub use present::{
     FloatingOrigin, Frame, Matrix, Override, PoseBuffer, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
 };
-pub use proof::{Comparison, Game, Judder, JudderMeter, Mismatch, Verdict, Verify};
+pub use proof::{Game, Judder, JudderMeter, Verdict, Verify};
 pub use record::{Recorder, Recording};
 pub use rig::{
     Attachment, Avoid, Axes, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing, Group,
     Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,
     Zoom,
 };
-pub use scene::{
-    Authority, Ball, Blend, Channel, Component, Components, Conflict, Jump, Node, NodeId, NodeLabel, Resource, Scene,
-    Solids,
-};
+pub use scene::{Ball, Blend, Channel, Component, Components, Jump, Node, Resource, Scene, Solids};
 pub use simulation::{Simulation, Snapshot};
-pub use state::{Difference, State, StateHash, StateWriter};
+pub use state::{State, StateWriter};
 pub use step::{
     Button, Delta, HostStep, Input, Messages, Priority, Random, Scheduler, Step, Stepped, System, SystemId,
 };

@@ -1,3 +1,5 @@
+//! Easing curves.
+
 use super::clamp;
 use serde::{Deserialize, Serialize};
 

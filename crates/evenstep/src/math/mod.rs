@@ -3,6 +3,7 @@
 
 mod ease;
 mod noise;
+mod offset;
 pub(crate) mod rotation;
 mod shift;
 mod spline;
@@ -12,6 +13,7 @@ mod world;
 
 pub use ease::Ease;
 pub(crate) use noise::noise3;
+pub(crate) use offset::Offset;
 pub use shift::Shift;
 pub use spline::Spline;
 pub use spring::Spring;

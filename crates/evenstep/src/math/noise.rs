@@ -1,3 +1,5 @@
+//! Smooth seeded noise.
+
 use super::{Ease, lerp};
 use glam::DVec3;
 use xxhash_rust::xxh3::xxh3_64_with_seed;

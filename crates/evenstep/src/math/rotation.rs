@@ -1,6 +1,6 @@
 //! Functions of unit quaternions.
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 pub(crate) const EXPECTED: &str = "finite and not of zero length";
 
@@ -21,6 +21,18 @@ pub(crate) fn unit(rotation: DQuat) -> Option<DQuat> {
 /// The rotation about `turn` by its length.
 pub(crate) fn exp(turn: DVec3) -> DQuat {
     DQuat::from_scaled_axis(turn)
+}
+
+/// [`exp`] for drawing, where a turn too large to measure counts as none.
+pub(crate) fn exp_or_identity(turn: DVec3) -> DQuat {
+    if turn.length_squared().is_finite() { exp(turn) } else { DQuat::IDENTITY }
+}
+
+/// Of the turns that give the same rotation as `turn`, the one that is nearest to `last`.
+pub(crate) fn same_way_round(turn: DVec3, last: DVec3) -> DVec3 {
+    let Some(axis) = turn.try_normalize() else { return turn };
+    let whole_turns = ((last.dot(axis) - turn.length()) / std::f64::consts::TAU).round();
+    turn + axis * (whole_turns * std::f64::consts::TAU)
 }
 
 /// The shortest turn that gives `rotation`. The inverse of [`exp`], accurate near zero.
@@ -53,6 +65,15 @@ fn from_axes(x: DVec3, z: DVec3) -> DQuat {
         (false, _, false) => DVec4::new(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z),
     };
     DQuat::from_vec4(scaled.normalize())
+}
+
+/// The rotation whose Z axis is where `matrix` takes that of `rotation`, with the Y axis fixing the roll.
+/// `None` if the matrix flattens them.
+#[cold]
+pub(crate) fn mapped(matrix: DMat3, rotation: DQuat) -> Option<DQuat> {
+    let back = (matrix * (rotation * DVec3::Z)).try_normalize()?;
+    let right = (matrix * (rotation * DVec3::Y)).cross(back).try_normalize()?;
+    Some(from_axes(right, back))
 }
 
 const ALONG_UP: f64 = 1e-9;

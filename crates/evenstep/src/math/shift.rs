@@ -1,3 +1,5 @@
+//! How a jump maps points, vectors and rotations.
+
 use super::{IntoRotation, IntoVector, Transform, World, quaternion, vector};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -38,6 +40,16 @@ impl Shift {
     /// `first`, and then this.
     pub(crate) fn after(&self, first: &Self) -> Self {
         Self { affine: self.affine * first.affine, rotation: (self.rotation * first.rotation).normalize() }
+    }
+
+    /// Undoes a rigid shift.
+    pub(crate) fn inverse(&self) -> Self {
+        let rotation = self.rotation.conjugate();
+        Self::rigid(-(rotation * self.affine.translation), rotation)
+    }
+
+    pub(crate) fn map_world(&self, world: &World) -> World {
+        World { affine: self.affine * world.affine, rotation: self.map_rotation(world.rotation), scale: world.scale }
     }
 
     pub(crate) fn map_point(&self, point: DVec3) -> DVec3 {

@@ -1,3 +1,5 @@
+//! Smooth curves through points.
+
 use super::{IntoVector, clamp, lerp, vector};
 use crate::error::{Result, require};
 use glam::DVec3;

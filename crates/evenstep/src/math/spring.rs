@@ -198,6 +198,16 @@ impl Spring {
         self.state.map_or([0.0; 3], |state| state.velocity.to_array())
     }
 
+    /// The natural frequency along each axis, in hertz.
+    pub fn frequency(&self) -> [f64; 3] {
+        self.damper.frequency.to_array()
+    }
+
+    /// The damping ratio, ζ.
+    pub fn get_damping_ratio(&self) -> f64 {
+        self.damper.damping_ratio
+    }
+
     pub(crate) fn validate(&self) -> Result {
         self.damper.validate()?;
         self.start.map_or(Ok(()), |start| finite_vector(start, "spring start"))
@@ -218,6 +228,14 @@ impl Spring {
 
     pub(crate) fn reset(&mut self) {
         (self.start, self.state) = (None, None);
+    }
+
+    /// Moves the point and its goal together, so that the move is not taken for motion.
+    pub(crate) fn carry(&mut self, by: DVec3) {
+        if let Some(state) = &mut self.state {
+            state.position += by;
+            state.goal += by;
+        }
     }
 
     pub(crate) fn warp(&mut self, shift: &Shift) {

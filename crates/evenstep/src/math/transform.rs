@@ -1,3 +1,5 @@
+//! A node's position, rotation and scale.
+
 use super::{IntoRotation, IntoVector, lerp, quaternion, rotation, vector};
 use crate::error::{Error, Result, finite_vector};
 use glam::{DAffine3, DQuat, DVec2, DVec3};

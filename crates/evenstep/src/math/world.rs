@@ -1,5 +1,7 @@
-use super::Transform;
-use glam::{DAffine3, DQuat, DVec3};
+//! Transforms composed down a chain.
+
+use super::{Transform, rotation};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// A chain of transforms, composed. Under uneven scale the matrix is sheared, so the product of the
 /// rotations and the product of the scales are kept beside it.
@@ -25,6 +27,15 @@ impl World {
         }
     }
 
+    /// This chain, with one more transform above it.
+    pub fn under(&self, parent: &Transform) -> Self {
+        Self {
+            affine: parent.affine() * self.affine,
+            rotation: parent.rotation * self.rotation,
+            scale: parent.scale * self.scale,
+        }
+    }
+
     pub fn position(&self) -> DVec3 {
         self.affine.translation
     }
@@ -44,6 +55,31 @@ impl World {
 
     pub fn local_rotation(&self, rotation: DQuat) -> DQuat {
         self.rotation.conjugate() * rotation
+    }
+
+    /// Whether it keeps angles: it is not mirrored, stretched or sheared.
+    #[inline]
+    fn keeps_angles(&self) -> bool {
+        let (even, size) = (DMat3::from_quat(self.rotation) * self.scale.x, self.scale.x);
+        size > 0.0 && self.affine.matrix3.abs_diff_eq(even, 1e-9 * size)
+    }
+
+    /// The way that a child with the rotation `local` faces in the world, by its matrix. Under a mirrored or
+    /// stretched parent that is not the product of the rotations.
+    #[inline]
+    pub fn facing(&self, local: DQuat) -> DQuat {
+        let product = self.rotation * local;
+        if self.keeps_angles() { product } else { rotation::mapped(self.affine.matrix3, local).unwrap_or(product) }
+    }
+
+    /// The inverse of [`World::facing`].
+    #[inline]
+    pub fn local_facing(&self, facing: DQuat) -> DQuat {
+        let product = self.local_rotation(facing);
+        if self.keeps_angles() {
+            return product;
+        }
+        rotation::mapped(self.affine.matrix3.inverse(), facing).unwrap_or(product)
     }
 
     /// The local transform that gives a child the pose `world`.

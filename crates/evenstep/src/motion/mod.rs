@@ -14,8 +14,8 @@ pub use velocity::Motion;
 
 use crate::error::Result;
 use crate::math::Transform;
-use crate::scene::{Authority, Component, NodeId, Scene, Solids, tracking_system};
-use crate::step::Priority;
+use crate::scene::{Authority, Component, NodeId, Scene, Solids};
+use crate::step::{Priority, tracking_system};
 use crate::time::Tick;
 use glam::{DQuat, DVec3};
 
@@ -59,7 +59,7 @@ fn drive<T: Mover>(scene: &mut Scene, node: NodeId, tick: Tick) -> Result {
     if scene.get::<T>(node).is_none() || !scene.may_move(node) {
         return Ok(());
     }
-    let from = scene.data.tree.transform(node.slot);
+    let from = scene.tree().transform(node.slot);
     let Some(step) = scene.get_mut::<T>(node).map(|mover| mover.advance(&from, tick)) else { return Ok(()) };
     if step.finished {
         scene.detach::<T>(node);

@@ -1,3 +1,5 @@
+//! Moving a node along a spline.
+
 use super::{Move, Mover, start_at};
 use crate::error::{Result, finite};
 use crate::math::{Shift, Spline, Transform, clamp, rotation};

@@ -13,6 +13,10 @@ const MOST_POSES: usize = 1024;
 /// Playback runs at most this much slower or faster than the simulation while the delay adapts.
 const SLOWER: f64 = 0.1;
 const FASTER: f64 = 0.02;
+/// A delay that is over its most is made up for at up to this much more speed, if it is over by no more than
+/// `MOST_TO_CATCH_UP` seconds. Beyond that, playback skips ahead with a cut.
+const CATCHING_UP: f64 = 0.5;
+const MOST_TO_CATCH_UP: f64 = 0.25;
 /// A sender's clock that is out by this many seconds has been set, and has not drifted.
 const CLOCK_JUMP: f64 = 2.0;
 
@@ -49,6 +53,9 @@ pub struct Remote {
     max_delay: f64,
     guess_for: f64,
     starved: bool,
+    /// What the last step played.
+    #[serde(default)]
+    shown: Option<Sample>,
 }
 
 impl Default for Remote {
@@ -58,7 +65,7 @@ impl Default for Remote {
 }
 
 impl Remote {
-    /// One with no poses yet, which holds when they run out and waits at most 0.5 s for them.
+    /// Creates a remote with no poses yet, which holds when they run out and waits at most 0.5 s for them.
     pub fn new() -> Self {
         let (samples, arrivals, clock) = Default::default();
         Self {
@@ -71,6 +78,7 @@ impl Remote {
             max_delay: 0.5,
             guess_for: 0.0,
             starved: false,
+            shown: None,
         }
     }
 
@@ -130,6 +138,12 @@ impl Remote {
             self.arrivals.drain(..(self.arrivals.len() + 1).saturating_sub(WINDOW));
             self.arrivals.push_back(Arrival { transit, waited });
         }
+        // If playback has gone past the newest pose, the way to this one starts from what is shown now.
+        if let Some(shown) = self.shown.filter(|shown| is_newest && self.starved && shown.time < sample.time)
+            && self.samples.back().is_some_and(|newest| newest.time < shown.time)
+        {
+            self.samples.push_back(shown);
+        }
         if let Err(place) = self.samples.binary_search_by(|other| other.time.total_cmp(&sample.time)) {
             self.samples.insert(place, sample);
             self.samples.drain(..self.samples.len().saturating_sub(MOST_POSES));
@@ -152,12 +166,25 @@ impl Remote {
         self.quickest() + (second_longest + dt - self.quickest()).max(least).min(self.max_delay)
     }
 
+    /// The lag for a step of `dt`, which moves towards the one that is wanted.
+    fn next_lag(&mut self, dt: f64) -> f64 {
+        let Some(lag) = self.lag else { return self.wanted_lag(dt) };
+        let excess = lag - self.quickest() - self.max_delay;
+        if excess > MOST_TO_CATCH_UP {
+            // This simulation has stalled or been paused, so the earlier arrivals were timed on another clock.
+            self.arrivals.drain(..self.arrivals.len().saturating_sub(1));
+            self.shown_cuts = None;
+            return self.wanted_lag(dt);
+        }
+        let most_gain = (FASTER * dt).max(excess.min(CATCHING_UP * dt));
+        clamp(self.wanted_lag(dt), lag - most_gain, lag + SLOWER * dt)
+    }
+
     /// The pose for this step, and where it has landed if it has been cut.
     fn advance(&mut self, tick: Tick) -> Option<(Transform, Option<Transform>)> {
         self.clock.tick(tick);
         self.samples.front()?;
-        let (dt, wanted) = (tick.dt(), self.wanted_lag(tick.dt()));
-        let lag = self.lag.map_or(wanted, |lag| clamp(wanted, lag - FASTER * dt, lag + SLOWER * dt));
+        let lag = self.next_lag(tick.dt());
         let time = self.clock.seconds() - *self.lag.insert(lag);
         let next = self.samples.partition_point(|sample| sample.time <= time);
         // The two poses before this time are kept, for a guess.
@@ -182,6 +209,7 @@ impl Remote {
             (None, _) => from.pose,
         };
         self.starved = after.is_none();
+        self.shown = Some(Sample { time, pose, cuts: from.cuts });
         let is_cut = self.shown_cuts.replace(from.cuts) != Some(from.cuts);
         Some((pose, is_cut.then_some(from.pose)))
     }
@@ -194,15 +222,16 @@ impl Remote {
             return Ok(());
         };
         if let Some(landing) = landing {
-            let scale = scene.data.tree.transform(node.slot).scale;
-            scene.land(node.slot, &Transform { scale, ..landing }.checked()?, true);
-            scene.pass_cuts();
+            let scale = scene.tree().transform(node.slot).scale;
+            scene.cut_now(node.slot, &Transform { scale, ..landing }.checked()?);
         }
         scene.write(node, Some(pose.position), Some(pose.rotation))
     }
 
     fn shift(&mut self, shift: &Shift) {
-        self.samples.iter_mut().for_each(|sample| sample.pose = shift.map(&sample.pose));
+        for sample in self.samples.iter_mut().chain(&mut self.shown) {
+            sample.pose = shift.map(&sample.pose);
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+//! Playing recorded poses.
+
 use super::{Move, Mover, start_at};
 use crate::error::{Result, finite, require};
 use crate::math::{Shift, Transform, lerp, rotation};

@@ -1,3 +1,5 @@
+//! Moving a node at a velocity.
+
 use super::{Move, Mover};
 use crate::error::{Result, finite_vector};
 use crate::math::{IntoVector, Transform, rotation, vector};

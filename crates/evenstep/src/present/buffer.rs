@@ -1,146 +1,85 @@
-use super::changes::Changes;
-use super::channels::Channels;
-use super::kernel::{Batch, Canvas, Terms};
-use super::layout::Layout;
-use super::motion_vectors::LastFrame;
-use super::pairs::{Pairs, locate};
+//! The pose buffer: what steps have captured, and a painter to draw it with.
+
+use super::captured::Captured;
+use super::painter::Painter;
 use super::{Frame, Override, RenderPose, Report, SimdLevel};
 use crate::error::{Error, Result, finite_vector, not_negative};
-use crate::math::{IntoVector, Transform, World, vector};
-use crate::scene::{Bits, NodeId, Scene};
-use crate::state::clone_in_place;
+use crate::math::{IntoVector, World, vector};
+use crate::scene::{NodeId, Scene};
 use crate::time::Alpha;
-use fearless_simd::Level;
-use glam::DVec3;
 
-/// The one store of previous and current local poses, from which frames are drawn.
+/// The one store of previous and current local poses, from which frames are drawn by interpolation.
 ///
-/// It tracks every node of its scene unless told not to. It owns all that it draws from, so a clone of it can be
-/// drawn on another thread with [`PoseBuffer::draw_captured`]; `clone_from` reuses the clone's memory.
+/// It tracks every node of its scene unless told not to. It owns all that it draws from, so a render thread can keep
+/// a clone, bring it up to date with `clone_from` or [`PoseBuffer::swap_captured`], and call
+/// [`PoseBuffer::draw_captured`]. Each clone is a reader of its own, which is told of each cut once and has its own
+/// motion vectors.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let mut render = sim.poses().clone(); // this goes to the render thread
+/// let kart = sim.spawn(Node::new("kart").launched().with(Motion::linear([50.0, 0.0, 0.0])))?;
+/// sim.step();
+/// render.clone_from(sim.poses());
+/// assert_eq!(render.draw_captured(0.5).pose(kart).map(|pose| pose.position()), Some([0.5, 0.0, 0.0]));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct PoseBuffer {
-    pub(super) source: Source,
-    pub(super) pairs: Pairs,
-    pub(super) layout: Layout,
-    pub(super) terms: Vec<Terms<f32>>,
-    pub(super) channels: Channels,
-    pub(super) changes: Changes,
-    pub(super) canvas: Canvas,
-    pub(super) last_frame: Option<LastFrame>,
-    /// The root of each timeline but the first, and the alpha that it has been given.
-    pub(super) timeline_roots: Vec<Option<NodeId>>,
-    pub(super) timeline_alphas: Vec<Option<Alpha>>,
-    /// The cuts that the frame shows.
-    pub(super) cuts: Vec<NodeId>,
-    /// The blocks that the frame has drawn.
-    due: Bits,
-    pub(super) jumps: super::rollback::Jumps,
-    pub(super) settings: Settings,
-}
-clone_in_place!(PoseBuffer {
-    source,
-    pairs,
-    layout,
-    terms,
-    channels,
-    changes,
-    canvas,
-    last_frame,
-    timeline_roots,
-    timeline_alphas,
-    cuts,
-    due,
-    jumps,
-    settings,
-});
-
-/// The scene, and how far its journal has been read.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Source {
-    pub scene: u64,
-    pub reader: u64,
-    pub epoch: u64,
-    pub cursor: u64,
-    pub slots: u32,
+    pub(super) captured: Captured,
+    painter: Painter,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Settings {
-    pub level: Level,
-    pub origin: DVec3,
-    pub interpolate: bool,
-    pub alpha: Alpha,
-    pub fade_seconds: f64,
+impl Clone for PoseBuffer {
+    fn clone(&self) -> Self {
+        let mut captured = self.captured.clone();
+        captured.source.is_copy = true;
+        Self { captured, painter: self.painter.clone() }
+    }
+
+    /// Takes what `source` has captured, and its settings, into this buffer's memory. If the two are of one scene,
+    /// this one goes on from its own last frame.
+    fn clone_from(&mut self, source: &Self) {
+        if self.captured.source.reader != source.captured.source.reader {
+            self.painter.clone_from(&source.painter);
+        }
+        self.captured.clone_from(&source.captured);
+        self.captured.source.is_copy = true;
+        self.painter.take_over(&source.painter);
+    }
 }
 
 impl std::fmt::Debug for PoseBuffer {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("PoseBuffer").field("settings", &self.settings).finish_non_exhaustive()
+        out.debug_struct("PoseBuffer").field("settings", &self.captured.settings).finish_non_exhaustive()
     }
 }
 
 impl PoseBuffer {
     /// The pose buffer of `scene`. A scene has one at a time, so any earlier one stops working.
     pub fn new(scene: &mut Scene) -> Self {
-        scene.journal.reader += 1;
-        scene.journal.restart();
-        let (journal, level) = (&scene.journal, Level::new());
-        let mut buffer = Self {
-            source: Source {
-                scene: scene.token,
-                reader: journal.reader,
-                epoch: journal.epoch,
-                cursor: journal.start,
-                slots: 0,
-            },
-            pairs: Pairs::new(),
-            layout: Layout::default(),
-            terms: Vec::new(),
-            channels: Channels::default(),
-            changes: Changes::default(),
-            canvas: Canvas::default(),
-            last_frame: None,
-            timeline_roots: Vec::new(),
-            timeline_alphas: Vec::new(),
-            cuts: Vec::new(),
-            due: Bits::default(),
-            jumps: Default::default(),
-            settings: Settings {
-                level,
-                origin: DVec3::ZERO,
-                interpolate: true,
-                alpha: Alpha::CURRENT,
-                fade_seconds: 0.1,
-            },
-        };
-        buffer.rebuild(scene, false);
-        buffer.refresh(scene);
-        buffer
+        Self { captured: Captured::new(scene), painter: Painter::default() }
     }
 
     /// Tracks a node, with both poses seeded from its transform. Tracking a tracked node changes nothing.
     pub fn track(&mut self, scene: &mut Scene, node: NodeId) -> Result {
-        self.check(scene)?;
-        if !self.is_tracked(scene, node) {
-            scene.restyle(scene.slot(node)?, |style| style.tracked(!style.on_frame_time()));
-        }
+        self.captured.check(scene)?;
+        scene.set_tracked(node, true)?;
         self.sync(scene)
     }
 
     /// Untracks a node, which is then drawn with its live local transform. Says whether it was tracked.
     pub fn untrack(&mut self, scene: &mut Scene, node: NodeId) -> bool {
-        let tracked = self.is_tracked(scene, node);
-        if tracked {
-            scene.restyle(node.slot, |style| style.tracked(false));
-        }
-        self.sync(scene).is_ok() && tracked
+        let was_tracked = self.is_tracked(scene, node) && scene.set_tracked(node, false).is_ok();
+        self.sync(scene).is_ok() && was_tracked
     }
 
     /// Untracks every node.
     pub fn clear(&mut self, scene: &mut Scene) -> Result {
-        self.check(scene)?;
-        for slot in 0..scene.data.tree.slots() {
-            if scene.data.tree.id(slot).is_some() {
-                scene.restyle(slot, |style| style.tracked(false));
+        self.captured.check(scene)?;
+        for slot in 0..scene.tree().slots() {
+            if let Some(node) = scene.tree().id(slot) {
+                scene.set_tracked(node, false)?;
             }
         }
         self.sync(scene)
@@ -148,14 +87,20 @@ impl PoseBuffer {
 
     /// Whether the node is in the scene and tracked.
     pub fn is_tracked(&self, scene: &Scene, node: NodeId) -> bool {
-        self.check(scene).is_ok() && scene.contains(node) && scene.data.tree.style(node.slot).is_tracked()
+        self.captured.check(scene).is_ok() && scene.contains(node) && scene.tree().style(node.slot).is_tracked()
     }
 
     /// A tracked node's local pose at `alpha`, as of the last capture, draw or sync.
     pub fn local_pose(&self, node: NodeId, alpha: impl Into<Alpha>) -> Option<RenderPose> {
-        let (block, bit) = locate(self.pairs.slot(node)?);
-        let pose = self.pairs.blended(node.slot, self.effective(alpha.into()));
-        (self.pairs.heads[block].untracked & bit == 0).then(|| RenderPose::of(&World::of_root(&pose)))
+        let pairs = &self.captured.pairs;
+        let slot = pairs.slot(node).filter(|&slot| pairs.is_tracked(slot))?;
+        Some(RenderPose::of(&World::of_root(&pairs.blended(slot, self.captured.effective(alpha.into())))))
+    }
+
+    /// Takes in what has been done to the scene between steps: spawns, despawns, jumps, and writes to untracked nodes.
+    /// A capture and a draw do this themselves.
+    pub fn sync(&mut self, scene: &Scene) -> Result {
+        self.captured.sync(scene)
     }
 
     /// Draws a frame at `alpha`.
@@ -167,19 +112,33 @@ impl PoseBuffer {
     /// Draws a frame from what the buffer has, without the scene: what has been done to that since the last capture,
     /// draw or [`PoseBuffer::sync`] is not shown.
     pub fn draw_captured(&mut self, alpha: impl Into<Alpha>) -> Frame<'_> {
-        self.set_alpha(alpha.into());
+        self.captured.set_alpha(alpha.into());
         self.paint();
         self.frame(Report::none())
     }
 
+    /// Exchanges what the two have captured, with their settings, and copies nothing. Each goes on from its own last
+    /// frame. A simulation's thread can so fill spare clones by `clone_from`, and send them to the render thread.
+    /// It is refused unless both are clones of one buffer.
+    pub fn swap_captured(&mut self, other: &mut Self) -> Result {
+        let (own, others) = (self.captured.source, other.captured.source);
+        if own.reader != others.reader || !own.is_copy || !others.is_copy {
+            return Err(Error::Unavailable("only clones of one pose buffer can exchange what they have captured."));
+        }
+        std::mem::swap(&mut self.captured, &mut other.captured);
+        self.painter.take_over(&other.painter);
+        other.painter.take_over(&self.painter);
+        Ok(())
+    }
+
     /// With `false`, every node is drawn at its current pose. The simulation is the same either way.
     pub fn set_interpolation(&mut self, interpolate: bool) {
-        self.settings.interpolate = interpolate;
+        self.captured.settings.interpolate = interpolate;
     }
 
     /// Whether poses are blended.
     pub fn is_interpolating(&self) -> bool {
-        self.settings.interpolate
+        self.captured.settings.interpolate
     }
 
     /// Sets the point that matrices are relative to, which is zero at first. A change redraws every node, so make it
@@ -187,130 +146,69 @@ impl PoseBuffer {
     pub fn set_origin(&mut self, origin: impl IntoVector) -> Result {
         let origin = vector(origin);
         finite_vector(origin, "origin")?;
-        if std::mem::replace(&mut self.settings.origin, origin) != origin {
-            self.changes.touch_all(self.terms.len());
+        if std::mem::replace(&mut self.captured.settings.origin, origin) != origin {
+            self.captured.touch_all();
         }
         Ok(())
     }
 
     /// Lays a change over a node's blended pose until another is set, or `None`.
     pub fn set_override(&mut self, node: NodeId, over: Option<Override>) -> Result {
-        let slot = self.pairs.slot(node).ok_or(Error::StaleNode(node))?;
+        let slot = self.captured.pairs.slot(node).ok_or(Error::StaleNode(node))?;
         let label = || crate::NodeLabel { id: node, name: None };
         let over = over.map(Override::checked).transpose().map_err(|error| error.about(&label))?;
-        self.pairs.layers_mut(slot).over = over;
-        self.layout.widen_for_layers(&self.pairs, slot);
-        self.changes.stir(slot);
+        self.captured.change_layers(slot, |layers| layers.over = over);
         Ok(())
     }
 
     /// Scales every shake in the picture: 0 turns it off, for players who get motion sick.
     pub fn set_shake_scale(&mut self, scale: f64) -> Result {
-        not_negative(scale, "shake scale").map(|()| self.pairs.shake_scale = scale)
+        not_negative(scale, "shake scale")?;
+        self.captured.pairs.shake_scale = scale;
+        self.captured.pairs.forget_paths();
+        Ok(())
     }
 
-    /// Sets the simulation time in which a [correction](Scene::correct) fades to 37%. It is 0.1 s at first.
+    /// Sets the simulation time in which a [correction](Scene::correct) or a rollback fades to 37%. It is 0.1 s at
+    /// first. With 0, the corrected pose is shown at once.
     pub fn set_fade_time(&mut self, seconds: f64) -> Result {
-        not_negative(seconds, "fade time").map(|()| self.settings.fade_seconds = seconds)
+        not_negative(seconds, "fade time")?;
+        self.captured.set_fade_time(seconds);
+        Ok(())
     }
 
     /// Makes frames keep [`Frame::previous_matrices`], at the cost of a copy of what moves.
     pub fn set_motion_vectors(&mut self, keep: bool) {
-        self.last_frame = keep.then(|| self.last_frame.take().unwrap_or_default());
+        self.painter.set_motion_vectors(keep);
     }
 
     /// Draws with another instruction set than the best, to test or measure it.
     pub fn set_simd_level(&mut self, level: SimdLevel) {
-        self.settings.level = level.level;
-        self.changes.touch_all(self.terms.len());
+        self.captured.settings.level = level.level;
+        self.captured.touch_all();
     }
 
-    pub(super) fn check(&self, scene: &Scene) -> Result {
-        let own = (self.source.scene, self.source.reader) == (scene.token, scene.journal.reader);
-        if own { Ok(()) } else { Err(Error::WrongScene("pose buffer")) }
+    pub(crate) fn captured(&self) -> &Captured {
+        &self.captured
     }
 
-    fn effective(&self, alpha: Alpha) -> f64 {
-        if self.settings.interpolate { alpha.get() } else { 1.0 }
+    pub(crate) fn captured_mut(&mut self) -> &mut Captured {
+        &mut self.captured
     }
 
-    /// Starts a frame, after which the plain path gives its poses.
-    pub(crate) fn set_alpha(&mut self, alpha: Alpha) {
-        self.settings.alpha = alpha;
-        for timeline in 0..self.pairs.alphas.len() {
-            let own = timeline.checked_sub(1).and_then(|other| self.timeline_alphas[other]);
-            self.pairs.alphas[timeline] = self.effective(own.unwrap_or(alpha));
-        }
-        self.pairs.paths[2].clear();
+    /// Becomes the pose buffer of `scene` afresh, with the settings that it has.
+    pub(crate) fn reattach(&mut self, scene: &mut Scene) {
+        let old = std::mem::replace(self, Self::new(scene));
+        self.captured.take_settings(&old.captured);
+        self.painter.take_over(&old.painter);
     }
 
-    /// Draws a node at this local pose in place of its blend, or with `None` at its blend again.
-    pub(crate) fn place(&mut self, node: NodeId, pose: Option<Transform>) {
-        let changes = |&slot: &u32| self.pairs.layers.get(slot).and_then(|layers| layers.placed) != pose;
-        if let Some(slot) = self.pairs.slot(node).filter(changes) {
-            self.pairs.layers_mut(slot).placed = pose;
-            self.pairs.paths[2].forget(slot);
-            self.changes.stir(slot);
-        }
-    }
-
-    /// The world pose of a node's parent as it is drawn, and the node's own with nothing laid over it.
-    pub(crate) fn blended_world(&self, node: NodeId) -> Option<(World, Transform)> {
-        let slot = self.pairs.slot(node)?;
-        let parent = self.pairs.drawn_world(self.pairs.parent(slot));
-        let placed = self.pairs.layers.get(slot).and_then(|layers| layers.placed);
-        Some((
-            parent,
-            parent.child(&placed.unwrap_or_else(|| self.pairs.blended(slot, self.pairs.alpha(slot)))).transform(),
-        ))
-    }
-
-    pub(crate) fn drawn_world(&self, node: NodeId) -> Option<World> {
-        Some(self.pairs.drawn_world(self.pairs.slot(node)?))
-    }
-
-    /// Takes in what a free camera has just done, its shake included, which no capture is there to do.
-    pub(crate) fn follow_free(&mut self, scene: &Scene, camera: NodeId) -> Result {
-        self.sync(scene)?;
-        self.pairs.layers_mut(camera.slot).shake = scene.offsets().get(camera.slot).map(|&offset| [offset; 2]);
-        self.pairs.paths[2].forget(camera.slot);
-        self.changes.stir(camera.slot);
-        Ok(())
-    }
-
-    /// The alpha that a node is drawn at.
-    pub(crate) fn alpha_of(&self, node: NodeId) -> f64 {
-        self.pairs.slot(node).map_or(1.0, |slot| self.pairs.alpha(slot))
-    }
-
-    /// Fills the matrices.
+    /// Fills the matrices, at the alpha that has been set.
     pub(crate) fn paint(&mut self) {
-        self.derive_touched();
-        self.changes.take_due(&mut self.due, self.terms.len());
-        self.cuts.clear();
-        if std::mem::take(&mut self.changes.any_cut) {
-            self.cuts.extend(self.changes.cuts.iter().filter_map(|slot| self.pairs.id(slot)));
-            self.changes.cuts.clear();
-        }
-        #[cfg(feature = "rayon")]
-        self.layout.find_seams();
-        let Settings { level, origin, .. } = self.settings;
-        if let Some(last_frame) = &mut self.last_frame {
-            last_frame.keep(self.canvas.matrices(), origin);
-        }
-        Batch { level, pairs: &self.pairs, layout: &self.layout, terms: &self.terms, origin, due: &self.due }
-            .draw(&mut self.canvas);
-        if let Some(last_frame) = &mut self.last_frame {
-            last_frame.finish(self.canvas.matrices(), origin, &self.due);
-        }
-    }
-
-    pub(super) fn batch(&self) -> Batch<'_> {
-        let Settings { level, origin, .. } = self.settings;
-        Batch { level, pairs: &self.pairs, layout: &self.layout, terms: &self.terms, origin, due: &self.due }
+        self.painter.paint(&mut self.captured);
     }
 
     pub(crate) fn frame<'a>(&'a self, report: &'a Report) -> Frame<'a> {
-        Frame { buffer: self, report }
+        Frame { captured: &self.captured, painter: &self.painter, report }
     }
 }

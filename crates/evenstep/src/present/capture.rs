@@ -1,111 +1,41 @@
 //! The capture at the end of a step.
 
-use super::PoseBuffer;
+use super::captured::Captured;
 use super::kernel::Terms;
-use super::pairs::{End, locate};
-use crate::error::{Error, Result};
-use crate::scene::{AHEAD, LANES, LARGE, NodeId, Offset, PoseBlock, Scene, lanes, prefetch};
-use crate::step::Stepped;
-use crate::time::Alpha;
+use super::pairs::{End, Head, locate, set_bit};
+use crate::error::Result;
+use crate::scene::{AHEAD, LANES, LARGE, Offset, PoseBlock, Scene, lanes, prefetch};
 use fearless_simd::{dispatch, prelude::*};
 
-/// Captures a scheduler's steps into a [`PoseBuffer`], after every other system: previous ← current, current ← transform.
-///
-/// ```
-/// # use evenstep::*;
-/// let mut scene = Scene::new();
-/// let mut scheduler = Scheduler::new(Rate::hz(50)?, 0);
-/// let mut poses = PoseBuffer::new(&mut scene);
-/// let snapshots = SnapshotSystem::new();
-/// snapshots.capture(scheduler.step(&mut scene, &()), &mut poses)?;
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Debug, Default)]
-pub struct SnapshotSystem {
-    /// The subtree's root and timeline.
-    subtree: Option<(NodeId, u8)>,
-    /// The scene and the reader of the buffer that has that timeline.
-    buffer: (u64, u64),
-}
+impl Captured {
+    /// Captures a step of `dt` seconds, for the nodes on `timeline`.
+    pub(super) fn capture(&mut self, scene: &mut Scene, timeline: u8, dt: f64) -> Result {
+        self.check(scene)?;
+        self.source.is_copy = false;
+        // What happened in the step is shown from its start, which is the end of the step before.
+        let alpha = self.pairs.set_alpha(timeline, 1.0);
+        self.catch_up(scene);
+        scene.trim_journal();
+        self.take_up_leads(scene, timeline);
+        self.pairs.set_alpha(timeline, alpha);
 
-impl SnapshotSystem {
-    /// Captures every node that is not in another snapshot system's subtree.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Captures `root` and its descendants, but for those in a deeper system's subtree, for a scheduler with a rate of
-    /// its own. No other system captures them while this one lasts. A buffer takes up to 255 of these.
-    pub fn for_subtree(buffer: &mut PoseBuffer, scene: &Scene, root: NodeId) -> Result<Self> {
-        buffer.sync(scene)?;
-        let slot = scene.slot(root)?;
-        let roots = &mut buffer.timeline_roots;
-        if roots.contains(&Some(root)) {
-            return Err(Error::Unavailable("that subtree has a snapshot system already. Dispose of that one first."));
-        }
-        let place = roots.iter().position(Option::is_none).unwrap_or(roots.len());
-        let timeline =
-            u8::try_from(place + 1).map_err(|_| Error::Unavailable("a pose buffer takes at most 255 subtrees."))?;
-        roots.resize(roots.len().max(place + 1), None);
-        roots[place] = Some(root);
-        buffer.timeline_alphas.resize(roots.len(), None);
-        buffer.pairs.alphas.resize(roots.len() + 1, 1.0);
-        buffer.restructure(slot);
-        Ok(Self { subtree: Some((root, timeline)), buffer: (buffer.source.scene, buffer.source.reader) })
-    }
-
-    /// Captures the step that has just ended.
-    pub fn capture(&self, step: Stepped<'_>, buffer: &mut PoseBuffer) -> Result {
-        let timeline = self.timeline(buffer)?;
-        buffer.capture(step.scene, timeline, step.dt)
-    }
-
-    /// Sets the alpha that the subtree is drawn at from now on: its own scheduler's. Without a subtree it does nothing,
-    /// since those nodes take the alpha that the draw is given.
-    pub fn set_alpha(&self, buffer: &mut PoseBuffer, alpha: impl Into<Alpha>) -> Result {
-        if let Some(place) = self.timeline(buffer)?.checked_sub(1) {
-            buffer.timeline_alphas[usize::from(place)] = Some(alpha.into());
-        }
-        Ok(())
-    }
-
-    /// Ends the system, which is final. Its subtree goes back to whichever system captures the parent.
-    pub fn dispose(self, buffer: &mut PoseBuffer) {
-        if let (Some((root, _)), Ok(timeline @ 1..)) = (self.subtree, self.timeline(buffer)) {
-            let place = usize::from(timeline - 1);
-            (buffer.timeline_roots[place], buffer.timeline_alphas[place]) = (None, None);
-            buffer.pairs.slot(root).into_iter().for_each(|slot| buffer.restructure(slot));
-        }
-    }
-
-    fn timeline(&self, buffer: &PoseBuffer) -> Result<u8> {
-        let Some((root, timeline)) = self.subtree else { return Ok(0) };
-        let own = self.buffer == (buffer.source.scene, buffer.source.reader)
-            && buffer.timeline_roots.get(usize::from(timeline) - 1) == Some(&Some(root));
-        if own { Ok(timeline) } else { Err(Error::WrongScene("snapshot system")) }
-    }
-}
-
-impl PoseBuffer {
-    fn capture(&mut self, scene: &mut Scene, timeline: u8, dt: f64) -> Result {
-        self.catch_up(scene)?;
-        self.trim(scene);
-        self.changes.rest();
-        self.changes.moving.add_all(&scene.data.tree.written);
-        self.note_velocities(scene, timeline);
+        self.changes.start_capture(&scene.tree().written);
+        self.note_velocities_and_shakes(scene, timeline);
         dispatch!(self.settings.level, simd => self.capture_blocks(simd, scene, timeline));
-        self.pairs.paths.iter_mut().for_each(|paths| paths.clear());
+        self.pairs.forget_paths();
+        let kept = libm::exp(-dt / self.settings.fade_seconds);
+        self.advance_fades(scene, timeline, kept);
         self.capture_layers(timeline, dt);
-        self.channels.read(scene, &self.pairs, Some(timeline));
+        self.channels.capture(scene, &self.pairs, timeline, kept);
         self.refresh(scene);
         Ok(())
     }
 
     #[inline(always)]
     fn capture_blocks<S: Simd>(&mut self, simd: S, scene: &mut Scene, timeline: u8) {
-        let (tree, large) = (&mut scene.data.tree, self.terms.len() > LARGE);
-        for word in 0..self.changes.moving.words.len() {
-            let due = self.changes.moving.words[word];
+        let (tree, large) = (scene.tree_to_capture(), self.terms.len() > LARGE);
+        for word in 0..self.changes.moving().len() {
+            let due = self.changes.moving()[word];
             for bit in lanes(due) {
                 let block = 64 * word + bit;
                 if large && due == u64::MAX {
@@ -121,7 +51,7 @@ impl PoseBuffer {
                 if live.rescaled & own != 0 {
                     self.note_scales(block, live.rescaled & own, &live.poses);
                 }
-                let with_scale = self.pairs.heads[block].rescaling > 1;
+                let with_scale = self.pairs.heads[block].has_scale_to_copy();
                 if own == u16::MAX {
                     self.flip(simd, block, &live.poses, with_scale);
                 }
@@ -136,13 +66,14 @@ impl PoseBuffer {
                 head.moving = head.moving & !own | live.written & own;
                 head.fresh &= !own;
                 // A block that is shared between timelines is not captured whole, so it never comes to the end of a change.
-                head.rescaling = if own == u16::MAX { head.rescaling.saturating_sub(1) } else { 3 };
-                (live.written, live.rescaled) = (live.written & !own, live.rescaled & !own);
+                head.rescaling = if own == u16::MAX { head.rescaling.saturating_sub(1) } else { Head::RESCALED };
+                live.written &= !own;
+                live.rescaled &= !own;
                 if live.written == 0 {
                     tree.written.remove(block as u32);
                 }
-                if head.moving == 0 && (head.rescaling <= 1 || own != u16::MAX) {
-                    self.changes.moving.words[word] &= !(1 << bit);
+                if head.moving == 0 && (!head.has_scale_to_copy() || own != u16::MAX) {
+                    self.changes.come_to_rest(block);
                 }
             }
         }
@@ -185,29 +116,33 @@ impl PoseBuffer {
     #[inline(never)]
     fn note_scales(&mut self, block: usize, which: u16, live: &PoseBlock) {
         let head = &mut self.pairs.heads[block];
-        head.rescaling = 3;
-        lanes(which & head.alive).for_each(|lane| self.note_scale((block * LANES + lane) as u32, live.get(lane).scale));
+        head.rescaling = Head::RESCALED;
+        for lane in lanes(which & head.alive) {
+            self.note_scale((block * LANES + lane) as u32, live.scale(lane));
+        }
     }
 
     /// Hands this step's velocities and shakes to the layers, before the first captures are done with.
-    fn note_velocities(&mut self, scene: &Scene, timeline: u8) {
+    fn note_velocities_and_shakes(&mut self, scene: &Scene, timeline: u8) {
         let pairs = &mut self.pairs;
         for (slot, layers) in pairs.layers.iter_mut() {
             if pairs.kin[locate(slot).0].timelines[slot as usize % LANES] == timeline {
                 layers.spin = None;
-                layers.shake = layers.shake.map(|[_, current]| [current, Offset::default()]);
+                layers.shake = layers.shake.map(|[_, current]| [current, Offset::ZERO]);
             }
         }
         let blended = |pairs: &super::pairs::Pairs, slot| {
             let (head, bit) = (&pairs.heads[locate(slot).0], locate(slot).1);
             (head.unblended | head.fresh) & bit == 0
         };
-        for velocity in &scene.journal.velocities {
+        for velocity in scene.journal().velocities() {
             if let Some(slot) = pairs.slot(velocity.node).filter(|&slot| pairs.timeline(slot) == timeline) {
                 let spins = velocity.is_fast_spin() && blended(pairs, slot);
                 let layers = pairs.layers_mut(slot);
                 layers.spin = spins.then_some(velocity.turn);
-                layers.curve.iter_mut().for_each(|curve| curve.given = Some(velocity.travel));
+                if let Some(curve) = &mut layers.curve {
+                    curve.given = Some(velocity.travel);
+                }
             }
         }
         for (slot, &offset) in scene.offsets().iter() {
@@ -219,20 +154,18 @@ impl PoseBuffer {
     }
 
     fn capture_layers(&mut self, timeline: u8, dt: f64) {
-        const FADED: f64 = 1e-6;
-        let kept = libm::exp(-dt / self.settings.fade_seconds);
         let mut all = std::mem::take(&mut self.pairs.layers);
         all.retain(|slot, layers| {
             self.changes.stir(slot);
             if self.pairs.timeline(slot) == timeline {
                 let chord = self.pairs.get(slot, End::Current).position - self.pairs.get(slot, End::Previous).position;
-                layers.curve.iter_mut().for_each(|curve| curve.capture(chord, dt));
-                layers.shake = layers.shake.filter(|pair| *pair != [Offset::default(); 2]);
-                let fading = layers.fade.filter(|[_, left]| left.position.length().max(left.turn.length()) > FADED);
-                layers.fade = fading.map(|[_, left]| [left, Offset::default().blend(&left, kept)]);
+                if let Some(curve) = &mut layers.curve {
+                    curve.capture(chord, dt);
+                }
+                layers.shake = layers.shake.filter(|pair| *pair != [Offset::ZERO; 2]);
             }
             let (block, bit) = locate(slot);
-            super::pairs::set_bit(&mut self.pairs.heads[block].layered, bit, !layers.is_empty());
+            set_bit(&mut self.pairs.heads[block].layered, bit, !layers.is_empty());
             !layers.is_empty()
         });
         self.pairs.layers = all;

@@ -1,52 +1,65 @@
-//! What has changed since the last frame, and so which blocks the next must draw.
+//! What has changed, and so which blocks the next capture must visit and the next frame must draw.
 
-use super::guesses::Guesses;
 use super::pairs::locate;
-use crate::scene::{Bits, LANES, NodeId, Scene, grow, lanes};
+use crate::scene::{Bits, LANES, Tree, grow, lanes};
 use crate::state::clone_in_place;
 
 #[derive(Debug, Default)]
 pub(super) struct Changes {
+    /// The blocks that the next capture must visit.
+    moving: Bits,
     /// The blocks whose terms are out of date.
-    pub touched: Bits,
+    touched: Bits,
     /// The lanes whose subtrees are yet to be made active, and their blocks.
     stirred: Vec<u16>,
     stirred_blocks: Bits,
     /// The blocks to draw in every frame until the next capture, and those to draw once more.
     active: Bits,
-    pub stale: Bits,
-    /// The blocks with a lane in `moving` or `fresh`.
-    pub moving: Bits,
-    /// The slots that have been cut since the last frame, and the roots of such subtrees that are yet to be walked.
-    pub cuts: Bits,
-    pub any_cut: bool,
-    pub cut_roots: Vec<NodeId>,
-    pub guesses: Guesses,
-    /// Whether anything but a capture has happened since the last refresh.
-    pub eventful: bool,
+    stale: Bits,
+    /// The lanes that have been stirred since the last capture began, and those that were stirred before it and have
+    /// not been drawn since.
+    restless: Vec<u16>,
+    settling: Vec<u16>,
+    settled: Settled,
+    /// Whether every node is to be drawn anew.
+    everything: bool,
+    /// Whether a fade has changed in a way that leaves open how much of a rig's own fade comes from it.
+    fades_unapportioned: bool,
 }
 clone_in_place!(Changes {
+    moving,
     touched,
     stirred,
     stirred_blocks,
     active,
     stale,
-    moving,
-    cuts,
-    any_cut,
-    cut_roots,
-    guesses,
-    eventful
+    restless,
+    settling,
+    settled,
+    everything,
+    fades_unapportioned,
 });
+
+/// What has become of the lanes in `settling`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Settled {
+    #[default]
+    Forgotten,
+    AwaitingFrame,
+    InLastFrame,
+}
 
 impl Changes {
     pub fn grow(&mut self, blocks: usize) {
-        grow(&mut self.stirred, blocks, 0);
-        let sets = [&mut self.touched, &mut self.stirred_blocks, &mut self.active, &mut self.stale, &mut self.moving];
-        sets.into_iter().for_each(|set| set.cover(blocks));
-        self.cuts.cover(blocks * LANES);
+        for masks in [&mut self.stirred, &mut self.restless, &mut self.settling] {
+            grow(masks, blocks, 0);
+        }
+        for set in [&mut self.touched, &mut self.stirred_blocks, &mut self.active, &mut self.stale, &mut self.moving] {
+            set.cover(blocks);
+        }
     }
 
+    /// Has a slot and its descendants drawn in every frame until the next capture.
     pub fn stir(&mut self, slot: u32) {
         let (block, bit) = locate(slot);
         self.stir_lanes(block, bit);
@@ -60,23 +73,66 @@ impl Changes {
 
     /// Notes that a slot's poses have been changed from outside a capture.
     pub fn touch(&mut self, slot: u32) {
-        self.touched.insert(slot / LANES as u32);
+        self.touch_block(slot / LANES as u32);
         self.stir(slot);
     }
 
-    pub fn touch_all(&mut self, blocks: usize) {
-        (0..blocks as u32).for_each(|block| _ = self.touched.insert(block));
+    pub fn touch_block(&mut self, block: u32) {
+        self.moving.insert(block);
+        self.touched.insert(block);
+        self.stale.insert(block);
+    }
+
+    pub fn touch_all(&mut self) {
+        for block in 0..self.stirred.len() as u32 {
+            self.touched.insert(block);
+        }
+        self.everything = true;
+    }
+
+    /// The first block from `from` on whose terms are out of date.
+    #[inline]
+    pub fn next_touched(&self, from: u32) -> Option<u32> {
+        self.touched.next(from)
+    }
+
+    #[inline]
+    pub fn note_derived(&mut self, block: u32) {
+        self.touched.remove(block);
+    }
+
+    pub fn redraw_once(&mut self, blocks: &Bits) {
+        self.stale.add_all(blocks);
     }
 
     /// A capture decides afresh what is active. What was must be drawn once more, where it has come to rest.
-    pub fn rest(&mut self) {
+    pub fn start_capture(&mut self, written: &Bits) {
+        self.moving.add_all(written);
         self.stale.add_all(&self.active);
         self.active.clear();
+        if self.settled == Settled::AwaitingFrame {
+            self.settling.iter_mut().zip(&self.restless).for_each(|(settling, restless)| *settling |= restless);
+        } else {
+            std::mem::swap(&mut self.settling, &mut self.restless);
+        }
+        self.restless.fill(0);
+        self.settled = Settled::AwaitingFrame;
+    }
+
+    /// The blocks that the capture must visit, as the words of a bit set.
+    #[inline]
+    pub fn moving(&self) -> &[u64] {
+        &self.moving.words
+    }
+
+    /// Lets captures pass a block by, until it is written or touched.
+    #[inline]
+    pub fn come_to_rest(&mut self, block: usize) {
+        self.moving.remove(block as u32);
     }
 
     /// Makes the stirred lanes and their descendants active.
-    pub fn spread(&mut self, scene: &Scene) {
-        let tree = &scene.data.tree;
+    pub fn spread(&mut self, tree: &Tree) {
         if self.stirred_blocks.is_empty() {
             return;
         }
@@ -94,17 +150,41 @@ impl Changes {
                 }
             }
         }
-        self.stirred_blocks.iter().for_each(|block| self.stirred[block as usize] = 0);
+        for block in self.stirred_blocks.iter() {
+            self.restless[block as usize] |= std::mem::take(&mut self.stirred[block as usize]);
+        }
         self.stirred_blocks.clear();
     }
 
-    pub fn take_due(&mut self, due: &mut Bits, blocks: usize) {
+    /// Fills `due` with the blocks that a frame must draw, which is all of them if `all`. Returns whether every node
+    /// may have changed.
+    pub fn take_due(&mut self, due: &mut Bits, all: bool) -> bool {
         due.clone_from(&self.active);
         due.add_all(&self.stale);
         self.stale.clear();
+        self.settled = if self.settled == Settled::AwaitingFrame { Settled::InLastFrame } else { Settled::Forgotten };
+        let everything = std::mem::take(&mut self.everything) || all;
         // Without the scene, the descendants of what has been stirred are not known.
-        if !self.stirred_blocks.is_empty() {
-            (0..blocks as u32).for_each(|block| _ = due.insert(block));
+        if everything || !self.stirred_blocks.is_empty() {
+            for block in 0..self.stirred.len() as u32 {
+                due.insert(block);
+            }
         }
+        everything
+    }
+
+    /// Whether the slot itself moves, or has come to rest since the frame before the last.
+    pub fn is_restless(&self, slot: u32) -> bool {
+        let (block, bit) = locate(slot);
+        let settling = if self.settled == Settled::Forgotten { 0 } else { self.settling[block] };
+        (self.restless[block] | self.stirred[block] | settling) & bit != 0
+    }
+
+    pub fn note_fades_unapportioned(&mut self) {
+        self.fades_unapportioned = true;
+    }
+
+    pub fn take_fades_unapportioned(&mut self) -> bool {
+        std::mem::take(&mut self.fades_unapportioned)
     }
 }

@@ -1,12 +1,21 @@
+//! One picture, as a renderer reads it.
+
+use super::Matrix;
+use super::captured::Captured;
 use super::kernel::world_poses;
+use super::painter::Painter;
 use super::pairs::End;
-use super::{Matrix, PoseBuffer};
 use crate::error::{Error, Result, require};
 use crate::math::{IntoVector, Transform, World, vector};
-use crate::scene::{Channel, Conflict, NodeId};
+use crate::scene::{Channel, Conflict, LANES, NodeId};
 use crate::time::Alpha;
 use glam::DAffine3;
 use std::time::Duration;
+
+/// NaN becomes 0, and infinity the largest number.
+pub(super) fn finite_part(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value.clamp(f64::MIN, f64::MAX) }
+}
 
 /// Where a node is drawn. It is not a [`Transform`], so it cannot get into the simulation by accident.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +26,20 @@ pub struct RenderPose {
 
 impl RenderPose {
     pub(super) fn of(world: &World) -> Self {
-        Self { pose: world.transform(), affine: world.affine }
+        let mut pose = Self { pose: world.transform(), affine: world.affine };
+        pose.make_finite();
+        pose
+    }
+
+    /// Values that were each finite can overflow when they are blended and composed.
+    pub(super) fn make_finite(&mut self) {
+        let Self { pose, affine } = self;
+        if !(affine.is_finite() && pose.scale.is_finite() && pose.rotation.is_finite()) {
+            *affine = DAffine3::from_cols_array(&affine.to_cols_array().map(finite_part));
+            pose.position = affine.translation;
+            pose.scale = pose.scale.map(finite_part);
+            pose.rotation = Some(pose.rotation).filter(|rotation| rotation.is_finite()).unwrap_or_default();
+        }
     }
 
     /// The position.
@@ -77,7 +99,8 @@ impl Report {
     }
 
     pub fn clear(&mut self) {
-        (self.steps, self.dropped) = (0, Duration::ZERO);
+        self.steps = 0;
+        self.dropped = Duration::ZERO;
         self.conflicts.clear();
         self.errors.clear();
     }
@@ -86,7 +109,8 @@ impl Report {
 /// One picture, ready to draw. It only reads.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
-    pub(super) buffer: &'a PoseBuffer,
+    pub(super) captured: &'a Captured,
+    pub(super) painter: &'a Painter,
     pub(super) report: &'a Report,
 }
 
@@ -94,12 +118,13 @@ impl<'a> Frame<'a> {
     /// Every node's world matrix relative to [`Frame::origin`], at its [`NodeId::index`]. An index that no node has
     /// holds zeros, which draw nothing.
     pub fn matrices(&self) -> &'a [Matrix] {
-        &self.buffer.canvas.matrices()[..self.buffer.source.slots as usize]
+        let all = self.painter.matrices();
+        &all[..all.len().min(self.captured.source.slots as usize)]
     }
 
     /// One node's matrix.
     pub fn matrix(&self, node: NodeId) -> Option<Matrix> {
-        Some(self.matrices()[self.buffer.pairs.slot(node)? as usize])
+        self.matrices().get(self.captured.pairs.slot(node)? as usize).copied()
     }
 
     /// Copies the matrices of `nodes` to the start of `out`, in order. A node that is not drawn gets zeros.
@@ -114,71 +139,81 @@ impl<'a> Frame<'a> {
         Some(self.matrix(camera)?.view())
     }
 
-    /// The matrices of the frame before, for motion vectors, once [`PoseBuffer::set_motion_vectors`] is on. They are
+    /// The matrices of the frame before, for motion vectors, once [`PoseBuffer::set_motion_vectors`](crate::PoseBuffer::set_motion_vectors) is on. They are
     /// relative to this frame's origin and carried through any warp. A node that is new or cut has this frame's.
     pub fn previous_matrices(&self) -> Option<&'a [Matrix]> {
-        self.buffer.last_frame.as_ref()?.matrices.get(..self.buffer.source.slots as usize)
+        self.painter.previous_matrices()?.get(..self.captured.source.slots as usize)
     }
 
     /// The view matrix that goes with [`Frame::previous_matrices`].
     pub fn previous_view(&self, camera: NodeId) -> Option<Matrix> {
-        Some(self.previous_matrices()?[self.buffer.pairs.slot(camera)? as usize].view())
+        Some(self.previous_matrices()?[self.captured.pairs.slot(camera)? as usize].view())
     }
 
     /// The point in the world that the matrices are relative to.
     pub fn origin(&self) -> [f64; 3] {
-        self.buffer.settings.origin.to_array()
+        self.captured.settings.origin.to_array()
     }
 
     /// Whether the node is drawn.
     pub fn contains(&self, node: NodeId) -> bool {
-        self.buffer.pairs.slot(node).is_some()
+        self.captured.pairs.slot(node).is_some()
     }
 
     /// Every node that is drawn, in the order of [`NodeId::index`].
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<'a> {
-        let pairs = &self.buffer.pairs;
-        (0..self.buffer.source.slots).filter_map(|slot| pairs.id(slot))
+        let pairs = &self.captured.pairs;
+        (0..self.captured.source.slots).filter_map(|slot| pairs.id(slot))
+    }
+
+    /// The nodes whose matrices may differ from the last frame's, in the order of [`NodeId::index`]: those that move,
+    /// have just come to rest or are new, and their descendants. A host need copy only these to its own objects.
+    pub fn changed_nodes(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        let (captured, painter) = (self.captured, self.painter);
+        let slots =
+            painter.due().iter().flat_map(|block| (0..LANES as u32).map(move |lane| block * LANES as u32 + lane));
+        let nodes = slots.filter_map(|slot| captured.pairs.id(slot));
+        nodes.filter(move |node| painter.has_redrawn_all() || captured.is_restless(node.slot))
     }
 
     /// One node's drawn pose in the world, in double precision.
     pub fn pose(&self, node: NodeId) -> Option<RenderPose> {
-        Some(RenderPose::of(&self.buffer.pairs.drawn_world(self.buffer.pairs.slot(node)?)))
+        Some(RenderPose::of(&self.captured.pairs.drawn_world(self.captured.pairs.slot(node)?)))
     }
 
     /// Fills `poses` with every node's drawn pose in the world, at its [`NodeId::index`]. They come from the kernel
     /// that fills the matrices, run in double precision.
     pub fn write_poses(&self, poses: &mut Vec<RenderPose>) {
-        world_poses(&self.buffer.batch(), poses);
-        poses.truncate(self.buffer.source.slots as usize);
+        world_poses(&self.captured.batch(self.painter.due()), poses);
+        poses.truncate(self.captured.source.slots as usize);
     }
 
     /// The two poses in the world that the node is drawn between: the previous step's and the current one's.
     pub fn step_poses(&self, node: NodeId) -> Option<[RenderPose; 2]> {
-        let slot = self.buffer.pairs.slot(node)?;
-        Some([End::Previous, End::Current].map(|end| RenderPose::of(&self.buffer.pairs.world(slot, end))))
+        let slot = self.captured.pairs.slot(node)?;
+        Some([End::Previous, End::Current].map(|end| RenderPose::of(&self.captured.pairs.world(slot, end))))
     }
 
     /// A node's blended channel, if it has been written.
     pub fn channel<T>(&self, node: NodeId, channel: Channel<T>) -> Option<T> {
-        let slot = self.buffer.pairs.slot(node)?;
-        self.buffer.channels.blended(slot, &channel, self.buffer.pairs.alpha(slot))
+        let slot = self.captured.pairs.slot(node)?;
+        self.captured.channels.blended(slot, &channel, self.captured.pairs.alpha(slot))
     }
 
     /// The nodes whose cut, or whose ancestor's, this frame is the first to show. A renderer should drop motion blur
     /// and temporal history for them.
     pub fn cuts(&self) -> &'a [NodeId] {
-        &self.buffer.cuts
+        self.painter.cuts()
     }
 
     /// Whether the node is among [`Frame::cuts`].
     pub fn is_cut(&self, node: NodeId) -> bool {
-        self.buffer.cuts.binary_search(&node).is_ok()
+        self.cuts().binary_search(&node).is_ok()
     }
 
     /// The clock's alpha. With interpolation off, nodes are drawn at their current pose whatever it is.
     pub fn alpha(&self) -> Alpha {
-        self.buffer.settings.alpha
+        self.captured.settings.alpha
     }
 
     /// How many steps a [`Simulation`](crate::Simulation) has run since its last frame.

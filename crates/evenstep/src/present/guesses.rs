@@ -5,7 +5,7 @@
 //! from it. Those are put right from the scene at the end, which costs a step of their motion and never streaks.
 
 use super::pairs::Pairs;
-use crate::scene::{Event, NONE, Store};
+use crate::scene::{Event, Store};
 use crate::state::clone_in_place;
 
 #[derive(Debug, Default)]
@@ -22,6 +22,7 @@ fn jumper(event: &Event) -> Option<u32> {
         | Event::Warped { slot, .. }
         | Event::Reparented { slot, .. }
         | Event::Corrected { slot, .. }
+        | Event::CorrectedAlong { slot, .. }
         | Event::Despawned { slot } => Some(slot),
         _ => None,
     }
@@ -54,6 +55,7 @@ impl Guesses {
             Event::Warped { slot, .. }
             | Event::Reparented { slot, .. }
             | Event::Corrected { slot, .. }
+            | Event::CorrectedAlong { slot, .. }
             | Event::Restyled { slot, .. }
                 if pairs.follows_live(slot) =>
             {
@@ -63,16 +65,18 @@ impl Guesses {
             Event::Reparented { slot, parent } => (slot, self.spoils(pairs, slot) || self.spoils(pairs, parent)),
             _ => return,
         };
-        _ = if is_wrong { self.wrong.insert(slot, ()) } else { self.wrong.remove(slot) };
+        if is_wrong {
+            self.wrong.insert(slot, ());
+        } else {
+            self.wrong.remove(slot);
+        }
     }
 
     /// Whether the slot's pose or an ancestor's is wrong.
     fn spoils(&self, pairs: &Pairs, slot: u32) -> bool {
         // Without a limit, building a deep chain would take quadratic time.
         const MOST_LEVELS: usize = 64;
-        let some = |slot: u32| (slot != NONE).then_some(slot);
-        let chain = std::iter::successors(some(slot), |&at| some(pairs.parent(at)));
-        !self.wrong.is_empty() && chain.take(MOST_LEVELS).any(|at| self.wrong.get(at).is_some())
+        !self.wrong.is_empty() && pairs.chain(slot).take(MOST_LEVELS).any(|at| self.wrong.get(at).is_some())
     }
 
     /// Ends the replay: gives each slot that is still wrong, and then `None`.

@@ -3,7 +3,6 @@
 //! A node keeps its slot for life, so the matrices need no reordering. Blocks are drawn in order, which composes
 //! every node whose parent has a lower slot. The rest, the *late* nodes, are composed afterwards, from a list.
 
-use super::layers::Layers;
 use super::pairs::{End, Pairs, locate, set_bit};
 use crate::scene::{Bits, LANES, NONE, Scene, grow, lanes};
 use crate::state::clone_in_place;
@@ -11,9 +10,11 @@ use glam::DVec3;
 
 /// An offset below a root that is larger than this, in metres, would cost `f32` its precision near the camera.
 pub(super) const FAR: f64 = 128.0;
-/// Depth and scale add up offsets that are each small. A level strains a chain by 1 and a doubling of scale by this,
+/// A position or a scale that is larger than this could overflow `f32`, so even a root then takes the `f64` kernel.
+pub(super) const HUGE: f64 = 1e12;
+/// Depth and scale add up offsets that are each small. Each level strains a chain by 1, and a doubling of scale by this.
 const DOUBLING_STRAIN: u8 = 24;
-/// and past this the chain is composed in `f64`.
+/// A chain with more strain than this is composed in `f64`.
 const MOST_STRAIN: u8 = 64;
 
 /// How a block's nodes meet their parents.
@@ -51,14 +52,15 @@ pub(super) struct Layout {
     late_gaps: usize,
     strains: Vec<u8>,
     /// The slots whose subtrees must be laid out again, and the blocks that then need a new plan.
-    pub restructured: Bits,
+    restructured: Bits,
     replan: Bits,
     /// The blocks with a lane that has become wide. One that was wide already drew that lane from an `f32` parent.
-    pub widened: Bits,
+    widened: Bits,
     /// Blocks that no link crosses the start of, so that threads can begin there. Empty until they are asked for.
     pub seams: Vec<u32>,
     /// Whether some lanes may be wide that need not be.
     narrowing: bool,
+    has_work: bool,
 }
 clone_in_place!(Layout {
     shapes,
@@ -71,12 +73,20 @@ clone_in_place!(Layout {
     replan,
     widened,
     seams,
-    narrowing
+    narrowing,
+    has_work
 });
 
 pub(super) fn strain_of_scale(scale: DVec3) -> u8 {
     let largest = scale.abs().max_element();
     DOUBLING_STRAIN * [1.5, 3.0, 6.0].into_iter().filter(|&doubled| largest >= doubled).count() as u8
+}
+
+/// Whether a slot's own scale, or what is laid over its pose, is too large for `f32`.
+fn needs_f64_itself(pairs: &Pairs, slot: u32) -> bool {
+    let limit = if pairs.parent(slot) == NONE { HUGE } else { FAR };
+    let scale = pairs.block(locate(slot).0, End::Current).scale(slot as usize);
+    scale.abs().max_element() > HUGE || pairs.layers.get(slot).is_some_and(|layers| layers.goes_beyond(limit))
 }
 
 impl Layout {
@@ -90,6 +100,20 @@ impl Layout {
         self.widened.cover(blocks);
     }
 
+    /// Has a subtree laid out again at the next update.
+    pub fn restructure(&mut self, slot: u32) {
+        self.restructured.insert(slot);
+        self.has_work = true;
+    }
+
+    /// Passes on the blocks with a lane that has become wide, to be drawn again.
+    pub fn take_widened(&mut self, stale: impl FnOnce(&Bits)) {
+        if !self.widened.is_empty() {
+            stale(&self.widened);
+            self.widened.clear();
+        }
+    }
+
     pub fn remove(&mut self, slot: u32) {
         let (block, bit) = locate(slot);
         self.unlist(slot);
@@ -97,6 +121,7 @@ impl Layout {
         self.narrowing |= shape.wide & bit != 0;
         (shape.wide, shape.far, shape.strained) = (shape.wide & !bit, shape.far & !bit, shape.strained & !bit);
         self.restructured.remove(slot);
+        self.has_work = true;
         self.replan.insert(block as u32);
     }
 
@@ -142,7 +167,7 @@ impl Layout {
 
     /// To be called when something is laid over a slot's pose.
     pub fn widen_for_layers(&mut self, pairs: &Pairs, slot: u32) {
-        if pairs.parent(slot) != NONE && pairs.layers.get(slot).is_some_and(Layers::is_far) {
+        if needs_f64_itself(pairs, slot) {
             self.shapes[locate(slot).0].strained |= locate(slot).1;
             self.widen(pairs, slot);
         }
@@ -150,7 +175,10 @@ impl Layout {
 
     /// Brings the layout up to date with the tree. `timeline_roots` has the root of each timeline but the first.
     pub fn update(&mut self, pairs: &mut Pairs, scene: &Scene, timeline_roots: &[Option<crate::NodeId>]) {
-        let tree = &scene.data.tree;
+        if !std::mem::take(&mut self.has_work) {
+            return;
+        }
+        let tree = scene.tree();
         // Subtrees within subtrees are walked again, so past this much work the whole tree is cheaper.
         let (mut budget, mut from) = (2 * tree.slots() as usize, 0);
         while let Some(root) = self.restructured.next(from) {
@@ -196,19 +224,18 @@ impl Layout {
         let ((block, bit), parent) = (locate(slot), pairs.parent(slot));
         let was_late = self.shapes[block].late & bit != 0;
         self.unlist(slot);
-        let (mut strain, mut timeline, mut late, mut strained) = (0, 0, false, false);
+        let (mut strain, mut timeline, mut late) = (0, 0, false);
         self.narrowing |= self.shapes[block].wide & bit != 0;
         if parent != NONE {
             let (above, above_bit) = locate(parent);
             late = parent > slot || self.shapes[above].late & above_bit != 0;
             let own = 1 + strain_of_scale(pairs.block(above, End::Current).scale(parent as usize));
             (strain, timeline) = (self.strains[parent as usize].saturating_add(own), pairs.timeline(parent));
-            let is_far = || pairs.layers.get(slot).is_some_and(Layers::is_far);
-            strained = strain > MOST_STRAIN || is_far();
-            if strained || self.shapes[block].wide & bit != 0 {
-                self.widen(pairs, slot);
-                self.widen(pairs, parent);
-            }
+        }
+        let strained = strain > MOST_STRAIN || needs_f64_itself(pairs, slot);
+        if strained || self.shapes[block].wide & bit != 0 {
+            self.widen(pairs, slot);
+            self.widen(pairs, parent);
         }
         if late {
             self.shapes[block].late |= bit;

@@ -1,3 +1,5 @@
+//! The matrix that a renderer is given.
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -14,6 +16,9 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    /// No entry is drawn larger than this, so that a child that is multiplied by it does not overflow either.
+    pub(super) const LARGEST: f32 = 1e18;
+
     /// Where the local origin goes.
     pub fn translation(&self) -> [f32; 3] {
         self.rows.map(|row| row[3])
@@ -35,9 +40,14 @@ impl Matrix {
         DAffine3::from_cols(column(0), column(1), column(2), column(3))
     }
 
+    /// What has overflowed is drawn finite: NaN as 0, and the rest at the limit.
+    pub(super) fn narrow_entry(entry: f64) -> f32 {
+        if entry.is_nan() { 0.0 } else { (entry as f32).clamp(-Self::LARGEST, Self::LARGEST) }
+    }
+
     pub(super) fn narrow(affine: &DAffine3) -> Self {
         let columns = affine.to_cols_array_2d();
-        Self { rows: std::array::from_fn(|row| columns.map(|column| column[row] as f32)) }
+        Self { rows: std::array::from_fn(|row| columns.map(|column| Self::narrow_entry(column[row]))) }
     }
 
     /// The view from a camera that is drawn with this matrix. Its scale and shear are left out.

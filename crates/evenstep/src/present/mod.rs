@@ -1,30 +1,42 @@
 //! The picture: captured poses, their blend, and the frame. Nothing flows from here back into state.
 
 mod buffer;
+mod cameras;
 mod capture;
+mod captured;
 mod changes;
 mod channels;
+mod continuity;
+mod curve;
+mod derive;
+mod following;
 mod frame;
 mod guesses;
+mod jumps;
 mod kernel;
 mod layers;
 mod layout;
 mod matrix;
 mod motion_vectors;
+mod nodes;
 mod origin;
+mod overrides;
+mod painter;
 mod pairs;
 mod pixels;
 mod rebuild;
-mod rollback;
-mod sync;
+mod reconcile;
+mod replay;
+mod timelines;
 
 pub use buffer::PoseBuffer;
-pub use capture::SnapshotSystem;
+pub(crate) use captured::Captured;
 pub(crate) use frame::Report;
 pub use frame::{Frame, RenderPose};
 pub use kernel::SimdLevel;
-pub use layers::Override;
 pub use matrix::Matrix;
 pub use origin::FloatingOrigin;
+pub use overrides::Override;
 pub use pixels::{Screen2d, View2d};
-pub(crate) use rollback::Shown;
+pub(crate) use reconcile::Rerun;
+pub use timelines::SnapshotSystem;

@@ -1,3 +1,5 @@
+//! Keeping the matrices' origin near a camera.
+
 use crate::math::{IntoVector, vector};
 use glam::DVec3;
 

@@ -1,10 +1,11 @@
 //! The 2D view, and snapping to pixels.
 
 use super::Frame;
+use super::pairs::locate;
 use crate::error::{Error, Result, positive};
 use crate::rig::Lens;
 use crate::scene::{Channel, NONE, NodeId};
-use glam::DVec2;
+use glam::{BVec2, DVec2};
 
 /// A 2D game's screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +67,7 @@ fn snapped(point: DVec2, pixel: Option<f64>) -> DVec2 {
 /// A node's place on the grid. Each offset from a parent is snapped by itself, so that a child does not shiver
 /// against a parent that moves.
 fn on_grid(frame: &Frame<'_>, node: NodeId, pixel: Option<f64>) -> Option<DVec2> {
-    let pairs = &frame.buffer.pairs;
+    let pairs = &frame.captured.pairs;
     let (mut slot, mut sum) = (pairs.slot(node)?, DVec2::ZERO);
     let mut at = pairs.drawn_world(slot).affine.translation.truncate();
     while pixel.is_some() && pairs.parent(slot) != NONE {
@@ -78,7 +79,7 @@ fn on_grid(frame: &Frame<'_>, node: NodeId, pixel: Option<f64>) -> Option<DVec2>
 }
 
 fn narrow(point: DVec2) -> [f32; 2] {
-    point.as_vec2().to_array()
+    point.to_array().map(super::Matrix::narrow_entry)
 }
 
 impl View2d {
@@ -91,7 +92,7 @@ impl View2d {
 impl Frame<'_> {
     /// A node's blended [`Lens`], if it has one.
     pub fn lens(&self, camera: NodeId) -> Option<Lens> {
-        self.channel(camera, Lens::CHANNEL).map(Lens::from_blend)
+        self.channel(camera, Lens::CHANNEL).map(Lens::from_picture)
     }
 
     /// A camera as a 2D game wants it. The view is as high as its orthographic lens, or without one as the screen.
@@ -101,22 +102,38 @@ impl Frame<'_> {
         positive(pixel.unwrap_or(1.0), "the size of a pixel")?;
         let pose = self.pose(camera).ok_or(Error::StaleNode(camera))?;
         let at = pose.pose.position.truncate();
-        let mut target = snapped(at, pixel);
-        let travel = |node| self.step_poses(node).map(|[from, to]| (to.pose.position - from.pose.position).truncate());
-        let about = |sprite| Some((self.pose(sprite)?, on_grid(self, sprite, pixel)?, travel(sprite)?));
-        if let Some(((sprite, placed, its_travel), own_travel)) = screen.followed.and_then(about).zip(travel(camera)) {
+        let view = self.lens(camera).map(|lens| lens.height()).filter(|&view| view > 0.0).unwrap_or(height);
+        let size = DVec2::new(view * width / height, view);
+        // On a screen that is an odd number of pixels across, the middle is that of a pixel, and not its corner.
+        let to_corner = |size: f64, pixel: f64| if (size / pixel % 2.0 - 1.0).abs() < 1e-3 { 0.5 * pixel } else { 0.0 };
+        let half = pixel.map_or(DVec2::ZERO, |pixel| size.map(|size| to_corner(size, pixel)));
+        let mut target = snapped(at - half, pixel) + half;
+        if let Some(sprite) = screen.followed
+            && let (Some(pose), Some(placed)) = (self.pose(sprite), on_grid(self, sprite, pixel))
+        {
             // On an axis where the camera keeps up with the sprite, its gap to the sprite is what is snapped.
             // Where it rests, that would make the world shiver instead.
-            let sprite = sprite.pose.position.truncate();
-            let keeps_up = match self.channel(camera, Screen2d::FRAME_TRAVEL) {
-                Some(own_travel) => (DVec2::from(own_travel) * its_travel).cmpgt(DVec2::splat(1e-9)),
-                None => (own_travel - its_travel).abs().cmplt(own_travel.abs()),
-            };
-            target = DVec2::select(keeps_up, placed + snapped(at - sprite, pixel), target);
+            let gap = at - half - pose.pose.position.truncate();
+            target = DVec2::select(self.keeps_up(camera, sprite), placed + snapped(gap, pixel) + half, target);
         }
-        let view = self.lens(camera).map(|lens| lens.height()).filter(|&view| view > 0.0).unwrap_or(height);
         let zoom = DVec2::new(height / width, if screen.y_down { 1.0 } else { -1.0 }) * 2.0 / view;
         let rotation = -pose.angle_2d().to_degrees();
         Ok(View2d { target: narrow(target), zoom: narrow(zoom), rotation, remainder: narrow(at - target), pixel })
+    }
+
+    /// The axes on which a camera goes along with a sprite, or would if that moved. Both must be drawn.
+    fn keeps_up(&self, camera: NodeId, sprite: NodeId) -> BVec2 {
+        let travel = |node| self.step_poses(node).map(|[from, to]| (to.pose.position - from.pose.position).truncate());
+        let [own, its] = [camera, sprite].map(|node| travel(node).unwrap_or_default());
+        let (own, is_moving_along) = match self.channel(camera, Screen2d::FRAME_TRAVEL).map(DVec2::from) {
+            Some(own) => (own, (own * its).cmpgt(DVec2::splat(1e-9))),
+            None => (own, (own - its).abs().cmplt(own.abs())),
+        };
+        let pairs = &self.captured.pairs;
+        let is_locked = |axis: usize| {
+            let is_rigid = |slot| pairs.heads[locate(slot).0].locked[axis] & locate(slot).1 != 0;
+            own[axis] == 0.0 && its[axis] == 0.0 && pairs.chain(camera.slot).any(|at| at == sprite.slot || is_rigid(at))
+        };
+        is_moving_along | BVec2::new(is_locked(0), is_locked(1))
     }
 }

@@ -1,92 +1,13 @@
 //! Checking a recording: against another, or against a simulation that is handed the same input.
 
+use crate::comparison::{Comparison, Mismatch};
 use crate::error::{Error, Result};
 use crate::record::{Header, Played, Recording};
 use crate::simulation::Simulation;
 use crate::state::{Difference, StateHash, Tape};
 use crate::step::{HostStep, Input};
 use crate::time::Rate;
-use std::fmt;
 use std::io::Read;
-
-/// How two runs compare. It prints as a sentence.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-#[must_use]
-pub enum Comparison {
-    /// Every step that both have is the same, bit for bit.
-    #[non_exhaustive]
-    Identical {
-        /// How many steps were compared.
-        steps: u64,
-        /// Their hashes, folded by [`StateHash::then`].
-        hash: StateHash,
-        /// Whether a recording ended without being finished, as after a crash.
-        cut_short: bool,
-        /// Whether one run goes on after the other has ended.
-        unequal_length: bool,
-    },
-    /// The runs were given the same, and parted.
-    Different(Difference),
-    /// The runs were not given the same, so a difference between them means nothing.
-    NotComparable(Mismatch),
-}
-
-/// Why two runs are not comparable, with each one's value.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Mismatch {
-    /// They were made by versions that compute steps differently.
-    SimulationVersion([String; 2]),
-    /// Their rates differ.
-    Rate([Rate; 2]),
-    /// Their seeds differ.
-    Seed([u64; 2]),
-    /// The file of this name differs, or only one has it.
-    Scenario(String),
-    /// They were recorded from different steps.
-    FirstStep([u64; 2]),
-    /// This is the first step whose input differs, or before which different commands were given.
-    Input(u64),
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::SimulationVersion([a, b]) => write!(out, "the simulation version is {a:?} against {b:?}"),
-            Self::Rate([a, b]) => write!(out, "the rate is {a} against {b}"),
-            Self::Seed([a, b]) => write!(out, "the seed is {a} against {b}"),
-            Self::Scenario(file) => write!(out, "the scenario differs, in {file:?}"),
-            Self::FirstStep([a, b]) => write!(out, "one was recorded from step {a} and the other from step {b}"),
-            Self::Input(step) => write!(out, "the input differs, first at step {step}"),
-        }
-    }
-}
-
-impl Comparison {
-    /// Whether every step that both runs have is the same.
-    pub fn is_identical(&self) -> bool {
-        matches!(self, Self::Identical { .. })
-    }
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Identical { steps, cut_short, unequal_length, .. } => {
-                write!(out, "The runs are bit-identical in all {steps} steps that were compared.")?;
-                out.write_str(if *unequal_length { " One of them goes on after that." } else { "" })?;
-                out.write_str(if *cut_short {
-                    " A recording was cut off, and is read to its last whole chunk."
-                } else {
-                    ""
-                })
-            }
-            Self::Different(difference) => write!(out, "The runs differ, first at {difference}."),
-            Self::NotComparable(mismatch) => write!(out, "The runs are not comparable: {mismatch}."),
-        }
-    }
-}
 
 fn unlike<T: PartialEq>(a: T, b: T) -> Option<[T; 2]> {
     (a != b).then_some([a, b])
@@ -137,8 +58,8 @@ impl<R: Read> Recording<R> {
                 (a, b) => break a.is_some() != b.is_some(),
             };
             let (ours, theirs) = (&a.changes, &b.changes);
-            let changed_otherwise = if ours.state.is_some() || theirs.state.is_some() {
-                // A copy of the whole state takes the place of commands, and after a desync it differs because of that.
+            let changed_otherwise = if ours.state_bytes() + theirs.state_bytes() > 0 {
+                // After a desync, copies of the whole state differ because of that.
                 first.is_none() && ours != theirs && a.hash != b.hash
             } else {
                 ours != theirs

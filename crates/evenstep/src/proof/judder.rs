@@ -1,3 +1,5 @@
+//! Measuring how smoothly a node is drawn.
+
 use crate::error::{Result, finite_vector, require};
 use crate::math::{IntoVector, lerp, vector};
 use glam::DVec3;
@@ -62,7 +64,7 @@ pub struct JudderMeter {
 }
 
 impl JudderMeter {
-    /// One that has seen nothing.
+    /// Creates a meter with no samples.
     pub fn new() -> Self {
         Self::default()
     }

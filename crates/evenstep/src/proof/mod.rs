@@ -4,6 +4,5 @@ mod compare;
 mod judder;
 mod verify;
 
-pub use compare::{Comparison, Mismatch};
 pub use judder::{Judder, JudderMeter};
 pub use verify::{Game, Verdict, Verify};

@@ -1,3 +1,5 @@
+//! Checking that a simulation is the same at any frame rate.
+
 use crate::error::{Error, Result};
 use crate::present::Frame;
 use crate::simulation::Simulation;

@@ -1,4 +1,6 @@
-use crate::scene::{Command, NodeId};
+//! What a recording's chunks hold.
+
+use crate::scene::{Command, NodeId, StateCopy};
 use crate::state::{Format, StateHash, Tape};
 use crate::time::Rate;
 use glam::DVec2;
@@ -27,19 +29,30 @@ pub(crate) struct Header {
     pub has_keyframes: bool,
 }
 
-/// What was done to a simulation between two steps.
+/// What was done to a simulation between two steps, in the order of these fields.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Changes {
-    /// The whole state, if it was changed in a way that commands cannot tell.
+    /// The whole state, if it was replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<ByteBuf>,
+    /// The scene's state, each time that it was changed in a way that commands cannot tell.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<StateCopy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<Command>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rate: Option<Rate>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub looks: Vec<(NodeId, DVec2)>,
+}
+
+impl Changes {
+    /// How many bytes its copies of the state take.
+    pub fn state_bytes(&self) -> usize {
+        self.state.as_ref().map_or(0, |state| state.len())
+            + self.copies.iter().map(|copy| copy.scene.len()).sum::<usize>()
+    }
 }
 
 /// One step. What is the same as in the step before, within a chunk, is left out.

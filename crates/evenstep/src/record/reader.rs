@@ -1,3 +1,5 @@
+//! Reading a recording, step by step.
+
 use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord, Steps};
 use crate::error::Result;
 use crate::state::{ChunkReader, StateHash, Tape, decode};

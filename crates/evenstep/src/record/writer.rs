@@ -1,3 +1,5 @@
+//! Writing a recording as the run goes.
+
 use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord};
 use crate::error::{Error, Result};
 use crate::state::{ChunkWriter, StateHash, Tape, encode};
@@ -16,7 +18,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// One that writes to `out` as the run goes: each step's input, commands, hash and fields, and a keyframe every
+    /// Creates a recorder that writes to `out` as the run goes: each step's input, commands, hash and fields, and a keyframe every
     /// 250 steps.
     pub fn new(out: impl Write + Send + Sync + 'static) -> Self {
         Self { out: Box::new(out), files: BTreeMap::new(), fields: true, keyframe_every: 250, rollback_window: 0 }
@@ -125,9 +127,7 @@ impl Taping {
 
     fn settle(&mut self, Taken { hash, input, changes, tape, keyframe }: Taken) -> Result {
         self.settled_hash = hash;
-        self.bytes += input.len()
-            + tape.as_ref().map_or(0, |tape| tape.values.len())
-            + changes.state.as_ref().map_or(0, |state| state.len());
+        self.bytes += input.len() + tape.as_ref().map_or(0, |tape| tape.values.len()) + changes.state_bytes();
         self.steps.push(self.context.pack(hash, input, changes, tape));
         if self.steps.len() >= Self::CHUNK_STEPS || self.bytes >= Self::CHUNK_BYTES || keyframe.is_some() {
             self.flush()?;

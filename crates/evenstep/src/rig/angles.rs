@@ -1,23 +1,22 @@
+//! A yaw that never wraps and a pitch that is clamped.
+
 use crate::error::{Result, finite, require};
-use crate::math::{clamp, lerp};
+use crate::math::clamp;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-/// A yaw that never wraps and a pitch that is clamped, which the look layer can add to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Angles {
     pub yaw: f64,
     pub pitch: f64,
     pub min_pitch: f64,
     pub max_pitch: f64,
-    /// What the last step went from and to. Look input moves both, so it is never blended, and any other turn is.
-    stepped: Option<[DVec2; 2]>,
 }
 
 impl Default for Angles {
     fn default() -> Self {
         let steepest = std::f64::consts::FRAC_PI_2 - 0.001;
-        Self { yaw: 0.0, pitch: 0.0, min_pitch: -steepest, max_pitch: steepest, stepped: None }
+        Self { yaw: 0.0, pitch: 0.0, min_pitch: -steepest, max_pitch: steepest }
     }
 }
 
@@ -34,26 +33,6 @@ impl Angles {
         // An infinite pitch is kept, to be refused, where the clamp would hide it.
         let sum = self.get() + by;
         [self.yaw, self.pitch] = if sum.is_finite() { self.limit(sum) } else { sum }.to_array();
-    }
-
-    pub fn look(&mut self, by: DVec2) {
-        let before = self.get();
-        self.turn(by);
-        self.stepped = self.stepped.map(|ends| ends.map(|end| end + self.get() - before));
-    }
-
-    /// Ends a step, and gives its angles.
-    pub fn step(&mut self) -> DVec2 {
-        self.stepped = Some([self.stepped.map_or(self.get(), |ends| ends[1]), self.get()]);
-        self.get()
-    }
-
-    pub fn reset(&mut self) {
-        self.stepped = None;
-    }
-
-    pub fn drawn(&self, alpha: f64, pending: DVec2) -> DVec2 {
-        self.limit(self.stepped.map_or(self.get(), |[from, to]| lerp(from, to, alpha)) + pending)
     }
 
     pub fn validate(&self) -> Result {

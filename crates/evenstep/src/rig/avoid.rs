@@ -1,8 +1,10 @@
+//! Keeping a camera out of walls.
+
 use super::solid::AllSolids;
-use super::{Phase, Redraw, Rig, Stage, Surroundings, Target, trail};
+use super::{Phase, Rig, Stage, Surroundings, Target, trail};
 use crate::error::{Result, not_negative};
 use crate::math::lerp;
-use crate::scene::{Ball, Jump, NodeId, Scene, Solids};
+use crate::scene::{Jump, NodeId, Scene};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -29,44 +31,11 @@ struct Line {
     start: DVec3,
     /// The share of the line that was kept, in the step before and in that one.
     shares: [f64; 2],
-    /// Whether something in the way was being let pass.
-    waiting: bool,
 }
 
 impl Default for Avoid {
     fn default() -> Self {
         Self::new(0.2)
-    }
-}
-
-/// The queries for one camera.
-struct Probe<'a> {
-    solids: AllSolids<'a>,
-    camera: NodeId,
-    target: Target,
-    radius: f64,
-}
-
-impl Probe<'_> {
-    fn with_ball<R>(&self, centre: DVec3, radius: f64, query: impl FnOnce(&Ball<'_>) -> R) -> R {
-        let (scene, camera) = (self.solids.scene, self.camera);
-        let own =
-            |node| [self.target.node(), Some(camera)].into_iter().flatten().any(|root| scene.is_within(node, root));
-        query(&Ball { centre, radius, ignored: &|node| own(node) || (scene.is_local(node) && !scene.is_local(camera)) })
-    }
-
-    /// The share of the line that is free.
-    fn free_share(&self, start: DVec3, end: DVec3, margin: f64) -> f64 {
-        let (length, Some(direction)) = (start.distance(end), (end - start).try_normalize()) else { return 1.0 };
-        let hit =
-            self.with_ball(start, self.radius, |ball| self.solids.cast(ball, direction.to_array(), length + margin));
-        // A camera right on its target would have no direction to look in.
-        hit.map_or(1.0, |hit| ((hit - margin).max(hit.min(0.001)) / length).clamp(0.0, 1.0))
-    }
-
-    /// A ball that was stopped by a solid touches it, which does not count.
-    fn is_inside(&self, centre: DVec3) -> bool {
-        self.with_ball(centre, self.radius * (1.0 - 1e-4), |ball| self.solids.overlaps(ball))
     }
 }
 
@@ -95,8 +64,37 @@ impl Avoid {
         Self { patience: seconds, ..self }
     }
 
-    fn probe<'a>(&self, scene: &'a Scene, around: Surroundings<'a>, camera: NodeId, target: Target) -> Probe<'a> {
-        Probe { solids: AllSolids { scene, around }, camera, target, radius: self.radius }
+    /// The radius of its ball.
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    /// How far short of a solid the ball stops.
+    pub fn get_margin(&self) -> f64 {
+        self.margin
+    }
+
+    /// The time in which it goes back out by `1/e` of the way.
+    pub fn get_ease_out(&self) -> f64 {
+        self.ease_out
+    }
+
+    /// The share of the line to its target that the last step kept: 1 where nothing was in the way.
+    pub fn share(&self) -> f64 {
+        self.line.map_or(1.0, |line| line.shares[1])
+    }
+
+    /// The share of the line that is free.
+    fn free_share(&self, solids: &AllSolids<'_>, start: DVec3, end: DVec3) -> f64 {
+        let (length, Some(direction)) = (start.distance(end), (end - start).try_normalize()) else { return 1.0 };
+        let hit = solids.cast(start, self.radius, direction, length + self.margin);
+        // A camera right on its target would have no direction to look in.
+        hit.map_or(1.0, |hit| ((hit - self.margin).max(hit.min(0.001)) / length).clamp(0.0, 1.0))
+    }
+
+    /// A ball that was stopped by a solid touches it, which does not count.
+    fn is_inside(&self, solids: &AllSolids<'_>, centre: DVec3) -> bool {
+        solids.overlaps(centre, self.radius * (1.0 - 1e-4))
     }
 
     /// Where to draw a camera whose blended position is inside a solid, or `None` if it is not.
@@ -108,9 +106,10 @@ impl Avoid {
         blended: DVec3,
     ) -> Option<DVec3> {
         let line = self.line?;
-        let probe = self.probe(scene, around, camera, line.target);
-        let start = around.pose(scene, line.target).filter(|_| probe.is_inside(blended))?.position + line.start;
-        Some(lerp(start, blended, probe.free_share(start, blended, self.margin)))
+        let solids = &AllSolids { scene, around, camera, target: line.target.node() };
+        let target = around.pose(scene, line.target).filter(|_| self.is_inside(solids, blended))?;
+        let start = target.position + line.start;
+        Some(lerp(start, blended, self.free_share(solids, start, blended)))
     }
 }
 
@@ -121,38 +120,26 @@ impl Stage for Avoid {
     const IS_PASSIVE: bool = true;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let Some((pivot, target)) = rig.work.pivot.and_then(|pivot| Some((pivot, rig.pose_of(pivot.target)?))) else {
-            return self.reset();
-        };
-        let (start, end) = (pivot.point, rig.work.position);
-        let probe = self.probe(rig.scene, rig.around, rig.node, pivot.target);
-        let free = probe.free_share(start, end, self.margin);
+        let Some((target, start)) = rig.pivot() else { return self.reset() };
+        let Some(anchor) = rig.pose_of(target) else { return self.reset() };
+        let (start, end, solids) = (DVec3::from_array(start), rig.at(), &rig.solids());
         let last = self.line.map(|line| line.shares[1]);
-        let eased = last.map_or(1.0, |last| 1.0 - trail(1.0 - last, 1.0 - last, rig.dt, self.ease_out));
-        self.blocked_for = if free < 1.0 { self.blocked_for + rig.dt } else { 0.0 };
+        // Without the game's solids to cast at, the last step's answer is the best guess.
+        let guess = last.filter(|_| rig.around.lacks_solids).unwrap_or(1.0);
+        let free = self.free_share(solids, start, end).min(guess);
+        let eased = last.map_or(1.0, |last| 1.0 - trail(1.0 - last, 1.0 - last, rig.dt(), self.ease_out));
+        self.blocked_for = if free < 1.0 { self.blocked_for + rig.dt() } else { 0.0 };
         let patient = last.is_some() && free < eased && self.blocked_for < self.patience;
-        let waiting = patient && !probe.is_inside(lerp(start, end, eased));
+        let waiting = patient && !self.is_inside(solids, lerp(start, end, eased));
         if patient && !waiting {
             self.blocked_for = self.patience;
         }
         let share = if waiting { eased } else { eased.min(free) };
         let shares = [last.unwrap_or(share), share];
-        self.line = Some(Line { target: pivot.target, start: start - target.position, shares, waiting });
+        self.line = Some(Line { target, start: start - anchor.position, shares });
         if share < 1.0 {
             rig.place(lerp(start, end, share));
         }
-    }
-
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        let (Some(line), Some(pivot)) = (self.line, rig.work.pivot) else { return };
-        let (start, end) = (pivot.point, rig.work.position);
-        let probe = self.probe(rig.scene, rig.around, rig.node, line.target);
-        // What is eased is blended. What is not is cast afresh, so a turn away from a wall is as quick as any other.
-        let held = if self.ease_out > 0.0 { lerp(line.shares[0], line.shares[1], frame.alpha) } else { 1.0 };
-        let lets_pass = line.waiting || (self.patience > 0.0 && self.blocked_for == 0.0);
-        let passes = lets_pass && !probe.is_inside(lerp(start, end, held));
-        let share = if passes { held } else { held.min(probe.free_share(start, end, self.margin)) };
-        rig.place(lerp(start, end, share));
     }
 
     fn validate(&self) -> Result {

@@ -1,3 +1,5 @@
+//! Keeping a view inside bounds.
+
 use super::{Lens, Phase, Rig, Stage, WIDESCREEN};
 use crate::error::{Result, finite_vector, positive, require};
 use crate::math::{IntoVector, Shift, vector};
@@ -46,6 +48,11 @@ impl Confiner {
     #[must_use]
     pub fn aspect(self, aspect: f64) -> Self {
         Self { aspect, ..self }
+    }
+
+    /// The screen's width over its height.
+    pub fn get_aspect(&self) -> f64 {
+        self.aspect
     }
 
     fn confined(&self, position: DVec3, rotation: DQuat, lens: &Lens) -> DVec3 {
@@ -151,8 +158,8 @@ impl Stage for Confiner {
     const ORDER: u8 = 10;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let confined = self.confined(rig.work.position, rig.work.rotation, &rig.lens());
-        if confined != rig.work.position {
+        let confined = self.confined(rig.at(), rig.facing(), &rig.lens());
+        if confined != rig.at() {
             rig.place(confined);
         }
     }

@@ -1,37 +1,40 @@
+//! What a stage sees of its node's turn, and what it can do in it.
+
+use super::solid::AllSolids;
 use super::{ConstraintSystem, Lens, Phase, Target};
 use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, rotation, vector};
-use crate::scene::{NodeId, Offset, Scene, Solids};
+use crate::scene::{NodeId, Offset, Poses, Scene, Solids};
 use crate::time::Tick;
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec3};
 
 /// What a rig works among, beyond the scene.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Surroundings<'a> {
     /// Those that the game has lent.
     pub solids: Option<&'a dyn Solids>,
-    /// Where nodes are drawn, for work that is done in a frame.
-    pub drawn: Option<&'a dyn Fn(NodeId) -> Option<World>>,
+    /// Whether the game has solids that it has not lent this time.
+    pub lacks_solids: bool,
+    /// Where nodes are taken to be, if that is not where the scene has them.
+    pub poses: Option<Poses<'a>>,
 }
 
 impl Surroundings<'_> {
+    /// The world transform of a node that is in the scene.
+    #[inline]
+    pub fn world(&self, scene: &Scene, node: NodeId) -> World {
+        self.poses.map_or_else(|| scene.world(node.slot), |poses| poses(scene, node))
+    }
+
     #[inline(always)]
     pub fn pose(&self, scene: &Scene, target: Target) -> Option<Transform> {
-        match target {
-            Target::None => None,
-            Target::Point(point) => Some(Transform::at(point)),
-            Target::Node(node) => match self.drawn.and_then(|drawn| drawn(node)) {
-                Some(world) => scene.contains(node).then(|| world.transform()),
-                None => scene.world_transform(node),
-            },
+        match (target, self.poses) {
+            (Target::None, _) => None,
+            (Target::Point(point), _) => Some(Transform::at(point)),
+            (Target::Node(node), _) if !scene.is_in_sight(node.slot) => None,
+            (Target::Node(node), None) => scene.world_transform(node),
+            (Target::Node(node), Some(poses)) => scene.contains(node).then(|| poses(scene, node).transform()),
         }
     }
-}
-
-/// The point that a placed node looks from the far end of, and whose it is.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pivot {
-    pub point: DVec3,
-    pub target: Target,
 }
 
 /// What the stages have made of a node so far, in the world's frame.
@@ -41,50 +44,72 @@ pub(super) struct Work {
     pub rotation: DQuat,
     pub moved: bool,
     pub turned: bool,
-    pub pivot: Option<Pivot>,
+    /// Whether it has been placed a fixed way from its target, along X and along Y, and not moved since.
+    pub locked: [bool; 2],
+    pub pivot: Option<(Target, DVec3)>,
     pub shake: Offset,
-    /// The node that the picture is to cut to.
-    pub cut_to: Option<NodeId>,
-    /// Whether the picture starts here, as it does at a first capture.
-    pub begins: bool,
+    /// Whether the picture is to be cut, and the node whose motion the step is then drawn with.
+    pub cut: Option<Option<NodeId>>,
 }
 
-/// A frame in which a camera is drawn with look input that no step has had yet.
-#[derive(Clone, Copy, Debug)]
-pub struct Redraw {
-    pub(crate) alpha: f64,
-    pub(crate) pending: DVec2,
-    /// Where the camera would be drawn without it.
-    pub(crate) blended: Transform,
+impl Work {
+    /// Work that has not begun, on a node with the transform `local`.
+    #[inline(always)]
+    pub fn starting_from(local: &Transform, parent: Option<&World>) -> Self {
+        let (position, rotation) = match parent {
+            None => (local.position, local.rotation),
+            Some(parent) => (parent.affine.transform_point3(local.position), parent.facing(local.rotation)),
+        };
+        Self { position, rotation, ..Self::default() }
+    }
+
+    /// `local`, with the parts that the stages have set.
+    pub fn applied_to(&self, local: &Transform, parent: Option<&World>) -> Transform {
+        let position = || parent.map_or(self.position, |parent| parent.local_point(self.position));
+        let rotation = || parent.map_or(self.rotation, |parent| parent.local_facing(self.rotation));
+        Transform {
+            position: if self.moved { position() } else { local.position },
+            rotation: if self.turned { rotation() } else { local.rotation },
+            scale: local.scale,
+        }
+    }
 }
 
-impl Redraw {
-    /// For a stage whose place owes nothing to the look input. The blend has the later stages' work in it already.
-    pub(super) fn keep_position(&self, rig: &mut Rig<'_>) {
-        (rig.work.position, rig.work.moved, rig.work.pivot) = (self.blended.position, false, None);
-    }
-
-    /// For an aim that lags: it is as far off `point` from the new position as it was from the blended one.
-    pub(super) fn keep_aim(&self, rig: &mut Rig<'_>, point: DVec3, up: DVec3) {
-        let [was, now] =
-            [self.blended.position, rig.work.position].map(|eye| rotation::aim(eye, point, up, self.blended.rotation));
-        rig.work.rotation = now * was.conjugate() * self.blended.rotation;
-        (rig.work.moved, rig.work.turned) = (false, false);
-    }
+/// Why the stages are running.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    /// For their effect, in this system.
+    Real(ConstraintSystem),
+    /// On clones, to see what they would do. It has the lens that they have set.
+    Trial(Option<Lens>),
 }
 
 /// A node's turn in the constraint pass, as a [`Stage`](crate::Stage) sees it. Poses are in the world's frame.
 pub struct Rig<'a> {
     pub(super) scene: &'a mut Scene,
     pub(super) around: Surroundings<'a>,
-    /// `None` in a [`Redraw`], which must change no state.
-    pub(super) system: Option<ConstraintSystem>,
+    pub(super) purpose: Purpose,
     pub(super) node: NodeId,
+    pub(super) parent: Option<&'a World>,
     pub(super) phase: Phase,
     pub(super) tick: Tick,
     pub(super) dt: f64,
     pub(super) cut: bool,
     pub(super) work: Work,
+}
+
+impl<'a> Rig<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        scene: &'a mut Scene,
+        around: Surroundings<'a>,
+        purpose: Purpose,
+        (node, parent): (NodeId, Option<&'a World>),
+        tick: Tick,
+    ) -> Self {
+        let work = Work::starting_from(&scene.tree().transform(node.slot), parent);
+        Self { scene, around, purpose, node, parent, phase: Phase::Place, tick, dt: tick.dt(), cut: false, work }
+    }
 }
 
 impl Rig<'_> {
@@ -93,7 +118,7 @@ impl Rig<'_> {
         self.node
     }
 
-    /// The scene. Components of the running stage's own type are absent from it.
+    /// The scene. Components of the running stage's own type may be absent from it.
     pub fn scene(&self) -> &Scene {
         self.scene
     }
@@ -103,7 +128,7 @@ impl Rig<'_> {
         self.phase
     }
 
-    /// The seconds to advance by. It is 0 in a cut, and when a frame shows look input.
+    /// The seconds to advance by. It is 0 in a cut, and in a [trial](crate::Stage::apply).
     #[inline]
     pub fn dt(&self) -> f64 {
         self.dt
@@ -121,17 +146,45 @@ impl Rig<'_> {
         self.around.pose(self.scene, target.into())
     }
 
+    /// [`Rig::pose_of`] a camera, turned as its view is. The two differ under a mirrored or stretched parent.
+    pub fn view_of(&self, camera: NodeId) -> Option<Transform> {
+        let pose = self.pose_of(camera)?;
+        let Some(parent) = self.scene.parent(camera) else { return Some(pose) };
+        let parent = self.around.world(self.scene, parent);
+        Some(Transform { rotation: parent.facing(parent.local_rotation(pose.rotation)), ..pose })
+    }
+
+    /// Another node's shake, as [`Rig::add_shake`] takes it.
+    pub fn shake_of(&self, node: NodeId) -> [[f64; 3]; 2] {
+        // A drawn pose has its shake in it already.
+        let counts = self.around.poses.is_none() && self.pose_of(node).is_some();
+        let shake = self.scene.offsets().get(node.slot).filter(|_| counts).copied().unwrap_or_default();
+        let parent = counts.then(|| self.scene.parent_world(node.slot)).flatten();
+        let offset = parent.map_or(shake.position, |parent| parent.affine.transform_vector3(shake.position));
+        [offset.to_array(), shake.turn.to_array()]
+    }
+
+    /// The node's position and rotation before any stage of this turn: where a spring or a turn limit starts from.
+    pub fn last_pose(&self) -> Transform {
+        let Work { position, rotation, .. } =
+            Work::starting_from(&self.scene.tree().transform(self.node.slot), self.parent);
+        Transform { position, rotation, ..Transform::IDENTITY }
+    }
+
     /// The node's position so far.
+    #[inline]
     pub fn position(&self) -> [f64; 3] {
         self.work.position.to_array()
     }
 
     /// The node's rotation so far.
+    #[inline]
     pub fn rotation(&self) -> [f64; 4] {
         self.work.rotation.to_array()
     }
 
     /// Moves the node.
+    #[inline]
     pub fn set_position(&mut self, position: impl IntoVector) {
         self.place(vector(position));
     }
@@ -149,37 +202,115 @@ impl Rig<'_> {
         self.work.shake.turn += vector(turn);
     }
 
+    /// The node's lens so far, or the default one.
+    pub fn lens(&self) -> Lens {
+        match self.purpose {
+            Purpose::Trial(Some(lens)) => lens,
+            _ => self.scene.get(self.node).copied().unwrap_or_default(),
+        }
+    }
+
+    /// Sets the node's lens. One that is not valid is left out.
+    pub fn set_lens(&mut self, lens: Lens) {
+        match &mut self.purpose {
+            Purpose::Real(_) => _ = self.scene.attach(self.node, lens),
+            Purpose::Trial(tried) => *tried = Some(lens),
+        }
+    }
+
+    /// The target that the node has been placed on, and the point that [`Avoid`](crate::Avoid) pulls it towards.
+    /// A stage that has a target and moves its node in [`Phase::Place`] sets the pivot to that target.
+    pub fn pivot(&self) -> Option<(Target, [f64; 3])> {
+        self.work.pivot.map(|(target, point)| (target, point.to_array()))
+    }
+
+    /// Sets the [pivot](Rig::pivot). With [`Target::None`] there is none.
+    #[inline]
+    pub fn set_pivot(&mut self, target: impl Into<Target>, point: impl IntoVector) {
+        self.work.pivot = Some((target.into(), vector(point)));
+    }
+
+    /// How far a ball can go from `from` along the unit vector `direction` before it touches a solid, if that is at
+    /// most `reach`. The solids of the node and of its pivot's target are left out.
+    pub fn cast(&self, from: impl IntoVector, radius: f64, direction: impl IntoVector, reach: f64) -> Option<f64> {
+        self.solids().cast(vector(from), radius, vector(direction), reach)
+    }
+
+    /// Whether a ball overlaps one of the solids that [`Rig::cast`] would stop at.
+    pub fn overlaps(&self, centre: impl IntoVector, radius: f64) -> bool {
+        self.solids().overlaps(vector(centre), radius)
+    }
+
+    /// Makes this turn a cut, which passes on to the rigs on the node. If `like` is given, the step is drawn with
+    /// that node's motion. Otherwise the picture waits at the new pose until the next step.
+    pub fn cut(&mut self, like: Option<NodeId>) {
+        self.work.cut = Some(like);
+    }
+
     /// Adds a node to the running system. It has its turn in this pass.
     pub fn track(&mut self, node: NodeId) -> crate::Result {
-        self.running()?.track(self.scene, node)
+        self.system_for(node)?.track(self.scene, node)
     }
 
     /// Removes a node from the running system. If it has not had its turn, it gets none.
     pub fn untrack(&mut self, node: NodeId) -> crate::Result<bool> {
-        self.running()?.untrack(self.scene, node)
+        self.system_for(node)?.untrack(self.scene, node)
     }
 
-    fn running(&self) -> crate::Result<ConstraintSystem> {
-        self.system.ok_or(crate::Error::Unavailable("a frame cannot change which nodes are tracked."))
+    fn system_for(&self, node: NodeId) -> crate::Result<ConstraintSystem> {
+        let Purpose::Real(system) = self.purpose else {
+            return Err(crate::Error::Unavailable("a trial of a stage cannot change which nodes are tracked."));
+        };
+        let (scene, changer) = (&*self.scene, self.node);
+        scene.refuse_dependence(scene.realm(node.slot), |test| test(changer), &|| scene.label(node))?;
+        Ok(system)
     }
 
+    pub(super) fn solids(&self) -> AllSolids<'_> {
+        let target = self.work.pivot.and_then(|(target, _)| target.node());
+        AllSolids { scene: self.scene, around: self.around, camera: self.node, target }
+    }
+
+    /// [`Rig::set_position`], in the crate's own vector type.
     #[inline]
     pub(super) fn place(&mut self, position: DVec3) {
-        (self.work.position, self.work.moved) = (position, true);
+        let work = &mut self.work;
+        work.locked =
+            [work.locked[0] && position.x == work.position.x, work.locked[1] && position.y == work.position.y];
+        work.position = position;
+        work.moved = true;
     }
 
+    /// [`Rig::set_rotation`], for a unit quaternion.
     #[inline]
     pub(super) fn turn(&mut self, rotation: DQuat) {
-        (self.work.rotation, self.work.turned) = (rotation, true);
+        self.work.rotation = rotation;
+        self.work.turned = true;
     }
 
-    pub(super) fn lens(&self) -> Lens {
-        self.scene.get(self.node).copied().unwrap_or_default()
+    /// The position so far, in the crate's own vector type.
+    #[inline]
+    pub(super) fn at(&self) -> DVec3 {
+        self.work.position
     }
 
-    /// A lens that is not valid is left out, as a pose would be.
-    pub(super) fn set_lens(&mut self, lens: Lens) {
-        _ = self.scene.attach(self.node, lens);
+    /// The rotation so far, in the crate's own quaternion type.
+    #[inline]
+    pub(super) fn facing(&self) -> DQuat {
+        self.work.rotation
+    }
+
+    /// The rotation of [`Rig::last_pose`], which costs nothing until a stage has turned the node.
+    #[inline]
+    pub(super) fn last_facing(&self) -> DQuat {
+        if self.work.turned { self.last_pose().rotation } else { self.work.rotation }
+    }
+
+    /// The position of [`Rig::last_pose`].
+    #[inline]
+    pub(super) fn last_at(&self) -> DVec3 {
+        let local = self.scene.tree().transform(self.node.slot).position;
+        self.parent.map_or(local, |parent| parent.affine.transform_point3(local))
     }
 }
 

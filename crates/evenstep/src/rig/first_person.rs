@@ -1,5 +1,7 @@
+//! A view that is turned by a yaw and a pitch.
+
 use super::angles::Angles;
-use super::{Phase, Redraw, Rig, Stage};
+use super::{Phase, Rig, Stage};
 use crate::error::Result;
 use crate::math::rotation;
 use crate::scene::Jump;
@@ -60,14 +62,9 @@ impl FirstPerson {
         self.angles.get().to_array()
     }
 
-    pub(crate) fn look(&mut self, by: DVec2) {
-        self.angles.look(by);
-    }
-
-    fn face(&self, rig: &mut Rig<'_>, angles: DVec2) {
-        let parent = || rig.scene.parent(rig.node).and_then(|parent| rig.pose_of(parent)).unwrap_or_default().rotation;
-        let axes = self.axes.unwrap_or_else(parent);
-        rig.turn(axes * rotation::yaw_pitch(angles.x, angles.y));
+    /// The least and the greatest pitch.
+    pub fn get_pitch_limits(&self) -> [f64; 2] {
+        [self.angles.min_pitch, self.angles.max_pitch]
     }
 }
 
@@ -75,22 +72,20 @@ impl Stage for FirstPerson {
     const NAME: &'static str = "first_person";
     const PHASES: &'static [Phase] = &[Phase::Aim];
     const ORDER: u8 = 10;
+    const TAKES_LOOK: bool = true;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let angles = self.angles.step();
-        self.face(rig, angles);
+        let parent = || rig.scene().parent(rig.node()).and_then(|parent| rig.view_of(parent)).unwrap_or_default();
+        let (axes, angles) = (self.axes.unwrap_or_else(|| parent().rotation), self.angles.get());
+        rig.turn(axes * rotation::yaw_pitch(angles.x, angles.y));
     }
 
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        self.face(rig, self.angles.drawn(frame.alpha, frame.pending));
+    fn look(&mut self, yaw: f64, pitch: f64) {
+        self.angles.turn(DVec2::new(yaw, pitch));
     }
 
     fn validate(&self) -> Result {
         self.angles.validate()
-    }
-
-    fn reset(&mut self) {
-        self.angles.reset();
     }
 
     fn warp(&mut self, jump: &Jump) {

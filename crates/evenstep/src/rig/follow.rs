@@ -1,5 +1,6 @@
-use super::context::Pivot;
-use super::{Phase, Redraw, Rig, Stage, Target};
+//! Keeping a node at an offset from a target.
+
+use super::{Phase, Rig, Stage, Target};
 use crate::error::{Result, finite_vector, not_negative};
 use crate::math::{IntoVector, Spring, Transform, vector};
 use crate::scene::Jump;
@@ -89,17 +90,46 @@ impl Follow {
         Transform { position: self.place(camera.position, camera.rotation, &target, dt, false), ..camera }.checked()
     }
 
+    /// The offset from the target.
+    pub fn get_offset(&self) -> [f64; 3] {
+        self.offset.to_array()
+    }
+
+    /// The axes of the offset.
+    pub fn get_offset_axes(&self) -> Axes {
+        self.offset_axes
+    }
+
+    /// Its spring, if it has one.
+    pub fn get_spring(&self) -> Option<Spring> {
+        self.spring
+    }
+
+    /// The axes that the spring's frequencies act along.
+    pub fn get_spring_axes(&self) -> Axes {
+        self.spring_axes
+    }
+
+    /// The turn from these axes to the world's, if there is one. `own` is the rotation of the rig's node.
     #[inline(always)]
-    fn place(&mut self, from: DVec3, own: DQuat, target: &Transform, dt: f64, cut: bool) -> DVec3 {
-        let warped = self.warped;
-        let turn = |axes| match axes {
-            Axes::World => warped,
+    fn turn_of(&self, axes: Axes, own: DQuat, target: &Transform) -> Option<DQuat> {
+        match axes {
+            Axes::World => self.warped,
             Axes::Target => Some(target.rotation),
             Axes::Camera => Some(own),
-        };
-        let goal = target.position + turn(self.offset_axes).map_or(self.offset, |turn| turn * self.offset);
+        }
+    }
+
+    #[inline(always)]
+    fn goal(&self, own: DQuat, target: &Transform) -> DVec3 {
+        target.position + self.turn_of(self.offset_axes, own, target).map_or(self.offset, |turn| turn * self.offset)
+    }
+
+    #[inline(always)]
+    fn place(&mut self, from: DVec3, own: DQuat, target: &Transform, dt: f64, cut: bool) -> DVec3 {
+        let (goal, axes) = (self.goal(own, target), self.turn_of(self.spring_axes, own, target));
         let Some(spring) = &mut self.spring else { return goal };
-        spring.follow(if cut { goal } else { from }, goal, turn(self.spring_axes), dt)
+        spring.follow(if cut { goal } else { from }, goal, axes, dt)
     }
 }
 
@@ -112,16 +142,9 @@ impl Stage for Follow {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         if let Some(target) = rig.pose_of(self.target) {
             // A spring starts where the node is, and not where an earlier stage would have put it.
-            let own = rig.work.moved.then(|| rig.pose_of(rig.node)).flatten();
-            let position = self.place(
-                own.map_or(rig.work.position, |own| own.position),
-                rig.work.rotation,
-                &target,
-                rig.dt,
-                rig.cut,
-            );
+            let position = self.place(rig.last_at(), rig.facing(), &target, rig.dt(), rig.is_cut());
             rig.place(position);
-            rig.work.pivot = Some(Pivot { point: target.position, target: self.target });
+            rig.set_pivot(self.target, target.position());
         }
     }
 
@@ -130,8 +153,17 @@ impl Stage for Follow {
         Some(self.target)
     }
 
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        frame.keep_position(rig);
+    #[inline]
+    fn is_rigid(&self) -> bool {
+        self.spring.is_none()
+    }
+
+    fn carry(&mut self, from: &Transform, to: &Transform) {
+        // The node's own rotation is the same before and after, so any will do.
+        let by = self.goal(DQuat::IDENTITY, to) - self.goal(DQuat::IDENTITY, from);
+        if let Some(spring) = &mut self.spring {
+            spring.carry(by);
+        }
     }
 
     fn validate(&self) -> Result {
@@ -139,12 +171,16 @@ impl Stage for Follow {
     }
 
     fn reset(&mut self) {
-        self.spring.iter_mut().for_each(Spring::reset);
+        if let Some(spring) = &mut self.spring {
+            spring.reset();
+        }
     }
 
     fn warp(&mut self, jump: &Jump) {
         self.target.warp(jump);
         self.warped = Some(jump.world.map_rotation(self.warped.unwrap_or_default()));
-        self.spring.iter_mut().for_each(|spring| spring.warp(&jump.world));
+        if let Some(spring) = &mut self.spring {
+            spring.warp(&jump.world);
+        }
     }
 }

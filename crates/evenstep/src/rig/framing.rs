@@ -1,7 +1,8 @@
-use super::context::Pivot;
-use super::{Attachment, Lens, Phase, Redraw, Rig, Stage, Target, WIDESCREEN, trail};
+//! Keeping a target at a place on the screen.
+
+use super::{Attachment, Lens, Phase, Rig, Stage, Target, WIDESCREEN, trail};
 use crate::error::{Result, not_negative, positive, require};
-use crate::math::{clamp, rotation};
+use crate::math::{Transform, clamp, rotation};
 use crate::scene::Jump;
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -99,6 +100,36 @@ impl Framing {
         Self { aspect, ..self }
     }
 
+    /// How far in front it keeps the target, or `None` if it works by turning.
+    pub fn distance(&self) -> Option<f64> {
+        self.distance
+    }
+
+    /// The place on the screen.
+    pub fn get_screen_position(&self) -> [f64; 2] {
+        self.screen_position.to_array()
+    }
+
+    /// Half the width and half the height of the dead zone.
+    pub fn get_dead_zone(&self) -> [f64; 2] {
+        self.dead_zone.to_array()
+    }
+
+    /// Half the width and half the height of the soft zone.
+    pub fn get_soft_zone(&self) -> [f64; 2] {
+        self.soft_zone.to_array()
+    }
+
+    /// The time in which the way back to the dead zone shrinks by `1/e`.
+    pub fn get_damping(&self) -> f64 {
+        self.damping
+    }
+
+    /// How many seconds ahead of the target it frames.
+    pub fn get_look_ahead(&self) -> f64 {
+        self.look_ahead
+    }
+
     /// Where on the screen the target is to be after this step, given where it is and how far outside it was.
     fn settle(&self, seen: DVec2, last_excess: DVec2, dt: f64) -> (DVec2, DVec2) {
         let (error, room) = (seen - self.screen_position, self.soft_zone - self.dead_zone);
@@ -139,29 +170,29 @@ impl Stage for Framing {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         /// The time in which the velocity for looking ahead settles by `1/e`.
         const SMOOTHING: f64 = 0.25;
-        let due = (rig.phase == Phase::Place) == self.distance.is_some();
+        let due = (rig.phase() == Phase::Place) == self.distance.is_some();
         let Some(target) = rig.pose_of(self.target).filter(|_| due).map(|pose| pose.position) else { return };
         let velocity = self.last.map_or(DVec3::ZERO, |last| {
-            let now = if rig.dt > 0.0 { (target - last.target) / rig.dt } else { last.velocity };
-            now + trail(last.velocity - now, last.velocity - now, rig.dt, SMOOTHING)
+            let now = if rig.dt() > 0.0 { (target - last.target) / rig.dt() } else { last.velocity };
+            now + trail(last.velocity - now, last.velocity - now, rig.dt(), SMOOTHING)
         });
         // The position is its own, so that what confines the camera afterwards does not drag the framing.
-        let from = self.last.filter(|_| self.distance.is_some()).map_or(rig.work.position, |last| last.camera);
-        let turn = rig.work.rotation;
+        let from = self.last.filter(|_| self.distance.is_some()).map_or(rig.at(), |last| last.camera);
+        // A turn goes on from its own last one, and not from what an earlier stage has set.
+        let turn = if self.distance.is_some() { rig.facing() } else { rig.last_facing() };
         let point = target + self.lead(velocity, turn, &rig.lens(), self.distance.unwrap_or(target.distance(from)));
         let seen = turn.conjugate() * (point - from);
         let depth = self.distance.unwrap_or((-seen.z).max(1e-6));
         let half_view = DVec2::new(self.aspect, 1.0) * rig.lens().half_height(depth);
-        let settled = self.last.map(|last| self.settle(seen.truncate() / half_view, last.excess, rig.dt));
+        let settled = self.last.map(|last| self.settle(seen.truncate() / half_view, last.excess, rig.dt()));
         let (screen, excess) = settled.unwrap_or((self.screen_position, DVec2::ZERO));
         let shown = (screen * half_view).extend(-depth);
         if self.distance.is_some() {
             rig.place(point - turn * shown);
-            rig.work.pivot = Some(Pivot { point: target, target: self.target });
         } else if let Some(wanted) = (point - from).try_normalize() {
             rig.turn(self.showing(wanted, shown.normalize()));
         }
-        self.last = Some(Last { camera: rig.work.position, target, velocity, excess });
+        self.last = Some(Last { camera: rig.at(), target, velocity, excess });
     }
 
     fn target(&self) -> Option<Target> {
@@ -170,14 +201,6 @@ impl Stage for Framing {
 
     fn attachment(&self) -> Attachment {
         if self.distance.is_some() { Attachment::Placed } else { Attachment::Aimed }
-    }
-
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        match (rig.phase, self.distance, rig.pose_of(self.target)) {
-            (Phase::Place, Some(_), _) => frame.keep_position(rig),
-            (Phase::Aim, None, Some(target)) => frame.keep_aim(rig, target.position, self.axes * DVec3::Y),
-            _ => {}
-        }
     }
 
     fn validate(&self) -> Result {
@@ -190,6 +213,13 @@ impl Stage for Framing {
             "soft_zone",
             "finite and at least dead_zone",
         )
+    }
+
+    fn carry(&mut self, from: &Transform, to: &Transform) {
+        if let Some(last) = &mut self.last {
+            last.target += to.position - from.position;
+            last.camera += to.position - from.position;
+        }
     }
 
     fn reset(&mut self) {

@@ -1,5 +1,6 @@
-use super::context::Pivot;
-use super::{Lens, Phase, Redraw, Rig, Stage, Target, WIDESCREEN, trail};
+//! Keeping several nodes in view.
+
+use super::{Lens, Phase, Rig, Stage, WIDESCREEN, trail};
 use crate::error::{Result, not_negative, positive, require};
 use crate::math::{Ease, clamp, rotation};
 use crate::scene::{Jump, NodeId, Scene};
@@ -115,17 +116,37 @@ impl Group {
         Self { aspect, ..self }
     }
 
+    /// Each member that has not been let go, with its weight and its radius.
+    pub fn members(&self) -> impl Iterator<Item = (NodeId, f64, f64)> {
+        self.members.iter().filter(|member| !member.leaving).map(|member| (member.node, member.weight, member.radius))
+    }
+
+    /// The least and the greatest distance, or size of the lens.
+    pub fn get_limits(&self) -> [f64; 2] {
+        [self.min_size, self.max_size.unwrap_or(f64::INFINITY)]
+    }
+
+    /// The share of the screen that the group may fill.
+    pub fn get_fill(&self) -> f64 {
+        self.fill
+    }
+
+    /// The time in which the camera's lag shrinks by `1/e`.
+    pub fn get_damping(&self) -> f64 {
+        self.damping
+    }
+
     fn turns(&self, lens: &Lens) -> bool {
         self.by_zoom && !lens.is_flat()
     }
 
-    /// Each member's position, radius and weight, and how much it counts.
+    /// Each member that has been seen, with its position and how much it counts, from 0 to 1.
     fn present(&self) -> impl Iterator<Item = (DVec3, &Member, f64)> {
         self.members.iter().filter_map(|member| Some((member.position?, member, Ease::Smooth.at(member.presence))))
     }
 
     fn track_members(&mut self, rig: &Rig<'_>) -> Option<DVec3> {
-        let change = if self.fade > 0.0 { rig.dt / self.fade } else { 1.0 };
+        let change = if self.fade > 0.0 { rig.dt() / self.fade } else { 1.0 };
         self.members.retain_mut(|member| {
             let pose = rig.pose_of(member.node);
             member.leaving |= pose.is_none();
@@ -169,22 +190,22 @@ impl Stage for Group {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let lens = rig.lens();
         let turns = self.turns(&lens);
-        if turns != (rig.phase == Phase::Aim) {
+        if turns != (rig.phase() == Phase::Aim) {
             return;
         }
         let Some(middle) = self.track_members(rig) else { return };
         let lag = self.last.map_or(DVec3::ZERO, |Last { centre: [was, lag], .. }| {
-            trail(lag, lag + middle - was, rig.dt, self.damping)
+            trail(lag, lag + middle - was, rig.dt(), self.damping)
         });
-        let (centre, eye) = (middle - lag, rig.work.position);
+        let (centre, eye) = (middle - lag, rig.at());
         if turns {
-            rig.turn(rotation::aim(eye, centre, self.up, rig.work.rotation));
+            rig.turn(rotation::aim(eye, centre, self.up, rig.facing()));
         }
-        let turn = rig.work.rotation;
+        let turn = rig.facing();
         let needed =
             clamp(self.size_needed(&lens, eye, centre, turn), self.min_size, self.max_size.unwrap_or(f64::INFINITY));
         let spare = self.last.map_or(0.0, |Last { size: [was, spare], .. }| {
-            trail(spare, spare + was - needed, rig.dt, self.damping).max(0.0)
+            trail(spare, spare + was - needed, rig.dt(), self.damping).max(0.0)
         });
         self.last = Some(Last { centre: [middle, lag], size: [needed, spare] });
         let back = turn * DVec3::Z;
@@ -193,7 +214,7 @@ impl Stage for Group {
             rig.place(centre + back * (eye - centre).dot(back));
         } else if !turns {
             rig.place(centre + back * (needed + spare));
-            rig.work.pivot = Some(Pivot { point: centre, target: Target::Point(centre.to_array()) });
+            rig.set_pivot(centre.to_array(), centre.to_array());
             return;
         }
         rig.set_lens(lens.with_size(needed + spare));
@@ -207,17 +228,8 @@ impl Stage for Group {
         self.members.iter().any(|member| test(member.node))
     }
 
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        match (rig.phase, self.turns(&rig.lens()), self.last) {
-            (Phase::Place, false, _) => frame.keep_position(rig),
-            (Phase::Aim, true, Some(Last { centre: [middle, lag], .. })) => frame.keep_aim(rig, middle - lag, self.up),
-            _ => {}
-        }
-    }
-
-    fn is_carried(&self, scene: &Scene, _: NodeId) -> bool {
-        let test = &|node| scene.has_jumped(node);
-        self.follows(test) && self.members.iter().all(|member| member.leaving || test(member.node))
+    fn is_carried(&self, _: &Scene, _: NodeId, moved: &dyn Fn(NodeId) -> bool) -> bool {
+        self.follows(moved) && self.members.iter().all(|member| member.leaving || moved(member.node))
     }
 
     fn validate(&self) -> Result {

@@ -1,9 +1,11 @@
+//! Jolts from a point in the world, and the rigs that feel them.
+
 use super::{Phase, Rig, Stage};
 use crate::error::{Result, finite_vector, not_negative, positive};
 use crate::math::{Ease, IntoVector, vector};
 use crate::scene::{Jump, Scene};
 use crate::time::Stopwatch;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A jolt from a point in the world, which shakes every [`ImpulseListener`] in reach.
@@ -21,7 +23,7 @@ pub struct Impulse {
 }
 
 impl Impulse {
-    /// One that pushes a listener at `position` by up to `strength` metres, and those round it away from there.
+    /// Creates an impulse that pushes a listener at `position` by up to `strength` metres, and those round it away from there.
     /// It reaches 20 m, rises in 0.02 s, dies away in 0.4 s and swings at 8 Hz.
     pub fn new(position: impl IntoVector, strength: f64) -> Self {
         let (position, age) = (vector(position), Stopwatch::default());
@@ -52,7 +54,9 @@ impl Impulse {
     pub fn emit(self, scene: &mut Scene) -> Result {
         self.validate()?;
         scene.for_each::<ImpulseListener>(|scene, node| {
-            scene.get_mut::<ImpulseListener>(node).into_iter().for_each(|listener| listener.hear(self));
+            if let Some(listener) = scene.get_mut::<ImpulseListener>(node) {
+                listener.hear(self);
+            }
             Ok(())
         })
     }
@@ -66,12 +70,14 @@ impl Impulse {
         not_negative(self.attack, "attack").and(positive(self.decay, "decay"))
     }
 
-    fn push(&self, listener: DVec3) -> DVec3 {
+    fn push(&self, listener: DVec3, up: DVec3) -> DVec3 {
         let (age, away) = (self.age.seconds(), listener - self.position);
         let envelope = if age < self.attack { age / self.attack } else { 1.0 - (age - self.attack) / self.decay };
         let level = Ease::Smooth.at(envelope) * Ease::Smooth.at(1.0 - away.length() / self.radius);
         let swing = libm::cos(std::f64::consts::TAU * self.frequency * (age - self.attack));
-        self.direction.unwrap_or(away).normalize_or(DVec3::Y) * (self.strength * level * swing)
+        // Within rounding of the source there is no way that is away from it.
+        let away = if away.length() > 1e-9 { away } else { up };
+        self.direction.unwrap_or(away).normalize_or(up) * (self.strength * level * swing)
     }
 }
 
@@ -80,15 +86,23 @@ impl Impulse {
 pub struct ImpulseListener {
     gain: f64,
     heard: Vec<Impulse>,
+    /// What warps have made of the world's axes.
+    #[serde(default)]
+    warped: Option<DQuat>,
 }
 
 impl ImpulseListener {
-    /// A frozen listener's impulses do not age, so there must be a most that it keeps.
+    /// A frozen listener's impulses do not age, so their number needs a limit.
     const MOST: usize = 64;
 
-    /// One that feels impulses times `gain`. It feels the latest 64 at once.
+    /// Creates a listener that feels impulses times `gain`. It feels the latest 64 at once.
     pub fn new(gain: f64) -> Self {
-        Self { gain, heard: Vec::new() }
+        Self { gain, heard: Vec::new(), warped: None }
+    }
+
+    /// What it multiplies impulses by.
+    pub fn gain(&self) -> f64 {
+        self.gain
     }
 
     fn hear(&mut self, impulse: Impulse) {
@@ -105,7 +119,8 @@ impl Stage for ImpulseListener {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         self.heard.iter_mut().for_each(|impulse| impulse.age.tick(rig.tick));
         self.heard.retain(|impulse| impulse.age.seconds() < impulse.attack + impulse.decay);
-        let push: DVec3 = self.heard.iter().map(|impulse| impulse.push(rig.work.position)).sum();
+        let up = self.warped.unwrap_or_default() * DVec3::Y;
+        let push: DVec3 = self.heard.iter().map(|impulse| impulse.push(rig.at(), up)).sum();
         rig.add_shake((push * self.gain).to_array(), [0.0; 3]);
     }
 
@@ -114,6 +129,7 @@ impl Stage for ImpulseListener {
     }
 
     fn warp(&mut self, jump: &Jump) {
+        self.warped = Some(jump.world.map_rotation(self.warped.unwrap_or_default()));
         for impulse in &mut self.heard {
             impulse.position = jump.world.map_point(impulse.position);
             impulse.direction = impulse.direction.map(|direction| jump.world.map_vector(direction));

@@ -1,106 +1,160 @@
 //! The passing of cuts and warps from rig to rig.
 
-use super::stages::{InUse, Stages, Turn};
-use super::{Attachment, ConstraintSystem, Director, Surroundings};
-use crate::math::Transform;
-use crate::scene::{Authority, Followers, NodeId, Scene, Tracker};
+use super::context::Purpose;
+use super::stages::{InUse, Stages, Ties};
+use super::{Attachment, ConstraintSystem, Phase, Rig, Surroundings, is_rigged};
+use crate::math::{Offset, Shift};
+use crate::scene::{Change, Followers, NodeId, Realm, Responses, Scene, Watched};
 use crate::time::Tick;
 
-impl Stages {
-    /// Places or aims a node on targets that have just landed.
-    fn cut(&self, scene: &mut Scene, system: ConstraintSystem, node: NodeId, cut: Attachment) {
-        let before = scene.data.tree.transform(node.slot);
-        if cut == Attachment::Placed {
-            scene.land(node.slot, &before, true);
+/// Visits each node of `realm` that rigs may move, and says whether any visit returned `true`.
+pub(super) fn each_rig(
+    scene: &mut Scene,
+    realm: Realm,
+    mut visit: impl FnMut(&mut Scene, ConstraintSystem, NodeId) -> bool,
+) -> bool {
+    let (mut any, mut last) = (false, None);
+    while let Some(system) = ConstraintSystem::next(scene, last) {
+        let mut place = 0;
+        while let Some(node) = system.tracker.next_node(scene, realm, &mut place) {
+            any |= is_rigged(scene, node) && visit(scene, system, node);
         }
-        let parent = scene.parent_world(node.slot);
-        let work = self.work(
-            scene,
-            Turn { system, node, tick: Tick::Free(0.0), around: Surroundings::default(), cut, used: InUse::ALL },
-            parent.as_ref(),
-        );
-        let local = parent.map_or((work.position, work.rotation), |parent| {
-            (parent.local_point(work.position), parent.local_rotation(work.rotation))
-        });
-        let position = if work.moved { local.0 } else { before.position };
-        let landing = Transform { position, rotation: if work.turned { local.1 } else { before.rotation }, ..before };
-        scene.land(node.slot, &landing.checked().unwrap_or(before), false);
-    }
-
-    /// The firmest attachment of a node's stages to the jump that is being made.
-    fn attachment(&self, scene: &Scene, node: NodeId) -> Attachment {
-        let each = self.on(scene, node.slot).map(|entry| (entry.attachment)(scene, entry.table, node));
-        each.max().unwrap_or(Attachment::Loose)
-    }
-}
-
-/// Visits each rig that could move now, and says whether any visit returned `true`.
-fn each_movable(scene: &mut Scene, mut visit: impl FnMut(&mut Scene, ConstraintSystem, NodeId) -> bool) -> bool {
-    let mut any = false;
-    for number in 0..scene.data.rosters.len() {
-        let (system, mut place) = (ConstraintSystem::of(Tracker::numbered(scene, number)), 0);
-        while let Some(&entry) = Some(&scene.data.rosters[number])
-            .filter(|roster| roster.authority == Authority::Constraint)
-            .and_then(|roster| roster.entries.get(place))
-        {
-            place += 1;
-            let sits_out =
-                |node| if scene.is_local(node) { scene.context.replaying } else { scene.context.catching_up };
-            let movable = |&node: &NodeId| {
-                scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint) && !sits_out(node)
-            };
-            if let Some(node) = entry.filter(movable) {
-                any |= visit(scene, system, node);
-            }
-        }
+        last = Some(system);
     }
     any
 }
 
+impl Stages {
+    fn ties<'a>(&'a self, scene: &'a Scene, node: NodeId, used: &'a InUse) -> impl Iterator<Item = Ties> {
+        let entries = self.entries(used).filter(move |entry| entry.is_first && scene.table_has(entry.table, node.slot));
+        entries.filter_map(move |entry| (entry.ties)(scene, entry.table, node))
+    }
+
+    /// How much of a node the cut that is being made is to cut, if it reaches it. With `Loose`, no stage is cut, and
+    /// they only put the node back where they keep it.
+    fn reach_of_cut(&self, scene: &Scene, node: NodeId, used: &InUse) -> Option<Attachment> {
+        // Under a parent that has jumped, it is parted from its targets or has gone with them, and is cut either way.
+        let has_ridden = scene.parent(node).is_some_and(|parent| scene.has_jumped(parent));
+        let reached = self.ties(scene, node, used).filter(|ties| has_ridden || ties.is_cut);
+        let firmest = reached.map(|ties| ties.attachment).max().filter(|&firmest| firmest != Attachment::Loose);
+        let is_displaced = || scene.is_displaced(node.slot) && self.is_active(scene, node.slot, used);
+        firmest.or_else(|| is_displaced().then_some(Attachment::Loose))
+    }
+
+    /// Places or aims a node on its targets as they are now, and lands it there.
+    fn cut(&self, scene: &mut Scene, system: ConstraintSystem, node: NodeId, reach: Attachment) {
+        let before = scene.tree().transform(node.slot);
+        if reach == Attachment::Placed {
+            scene.tell_of_cut(node.slot, &before);
+        }
+        let (parent, is_displaced) = (scene.parent_world(node.slot), scene.is_displaced(node.slot));
+        let whose = (node, parent.as_ref());
+        let mut rig = Rig::new(scene, Surroundings::default(), Purpose::Real(system), whose, Tick::Free(0.0));
+        for entry in self.entries(InUse::ALL).filter(|entry| entry.phase() != Phase::Shake) {
+            rig.phase = entry.phase();
+            rig.cut = reach == Attachment::Placed || reach == Attachment::Aimed && rig.phase == Phase::Aim;
+            if (rig.cut || is_displaced) && rig.scene.table_has(entry.table, node.slot) {
+                (entry.run)(&mut rig, entry.table);
+            }
+        }
+        let landing = rig.work.applied_to(&before, parent.as_ref());
+        scene.land_rig(node.slot, &landing.checked().unwrap_or(before));
+    }
+
+    /// Tells each rig which nodes the jump that is being made has parted it from.
+    fn tell_of_partings(&self, scene: &mut Scene, realm: Realm, used: &InUse) {
+        each_rig(scene, realm, |scene, _, node| {
+            for entry in self.entries(used).filter(|entry| entry.is_first) {
+                if scene.table_has(entry.table, node.slot) {
+                    (entry.part)(scene, entry.table, node);
+                }
+            }
+            false
+        });
+    }
+}
+
 impl Followers for Stages {
-    fn pass_cuts(&self, scene: &mut Scene) {
+    fn pass_cuts(&self, scene: &mut Scene, realm: Realm) {
         /// Rigs that follow each other in a ring may never agree.
         const MOST_ROUNDS: usize = 8;
+        let used = &self.in_use(scene);
         // Each rig is cut once in each way, which ends the passing even in a ring. Aims wait until every place is known.
         let mut cuts = 0;
         let mut cut_all = |scene: &mut Scene, wanted: Attachment| {
-            each_movable(scene, |scene, system, node| {
-                let due = self.attachment(scene, node) == wanted
-                    && scene.first_visit(node.slot, wanted == Attachment::Placed);
-                if due {
+            each_rig(scene, realm, |scene, system, node| {
+                let is_due = self.reach_of_cut(scene, node, used) == Some(wanted)
+                    && scene.first_visit(node.slot, wanted as usize);
+                if is_due {
                     self.cut(scene, system, node, wanted);
                     cuts += 1;
                 }
-                due
+                is_due
             })
         };
-        while cut_all(scene, Attachment::Placed) || cut_all(scene, Attachment::Aimed) {}
+        while [Attachment::Placed, Attachment::Loose, Attachment::Aimed].into_iter().any(|way| cut_all(scene, way)) {}
+
         // A rig may have been cut before its parent, or before the second of the rigs that it reads.
         let cut_again = |scene: &mut Scene, system, node: NodeId| {
-            let (attachment, before) = (self.attachment(scene, node), scene.data.tree.transform(node.slot));
-            if attachment != Attachment::Loose {
-                self.cut(scene, system, node, attachment);
+            let before = scene.tree().transform(node.slot);
+            if let Some(reach) = self.reach_of_cut(scene, node, used) {
+                self.cut(scene, system, node, reach);
             }
-            scene.data.tree.transform(node.slot) != before
+            scene.tree().transform(node.slot) != before
         };
         let mut rounds = if cuts > 1 { MOST_ROUNDS } else { 0 };
-        while rounds > 0 && each_movable(scene, cut_again) {
+        while rounds > 0 && each_rig(scene, realm, cut_again) {
             rounds -= 1;
         }
-        if !scene.context.catching_up {
-            Director::let_go_of_parted(scene);
+        self.tell_of_partings(scene, realm, used);
+    }
+
+    fn pass_warp(&self, scene: &mut Scene, realm: Realm) {
+        let used = &self.in_use(scene);
+        let carry = |scene: &mut Scene, _, node: NodeId| {
+            let is_due = !scene.has_jumped(node)
+                && self.ties(scene, node, used).any(|ties| ties.attachment == Attachment::Placed && ties.is_carried);
+            if is_due {
+                scene.add_to_warp(node.slot);
+            }
+            is_due
+        };
+        while each_rig(scene, realm, carry) {}
+        self.tell_of_partings(scene, realm, used);
+    }
+
+    fn watch(&self, scene: &mut Scene, realm: Realm, watched: &mut Vec<Watched>) {
+        let used = &self.in_use(scene);
+        each_rig(scene, realm, |scene, _, node| {
+            if scene.has_jumped(node) {
+                watched.push(Watched { node, goal: Some(self.goal(scene, node)) });
+            } else if self.ties(scene, node, used).any(|ties| ties.attachment == Attachment::Aimed && ties.is_cut) {
+                watched.push(Watched { node, goal: None });
+            }
+            false
+        });
+    }
+
+    fn cut_if_parted(&self, scene: &mut Scene, watched: &Watched, warp: &Shift) {
+        let node = watched.node;
+        let mut systems = std::iter::successors(ConstraintSystem::next(scene, None), |&last| {
+            ConstraintSystem::next(scene, Some(last))
+        });
+        let Some(system) = systems.find(|system| system.has(scene, node)) else { return };
+        let Some(expected) = watched.goal.map(|goal| warp.map(&goal)) else {
+            return self.cut(scene, system, node, Attachment::Aimed);
+        };
+        let miss = Offset::between(&expected, &self.goal(scene, node));
+        // Far from the origin, rounding alone moves a goal a little.
+        let slack = 1e-6 + 1e-12 * expected.position.length().max(warp.affine.translation.length());
+        if miss.position.length() > slack {
+            self.cut(scene, system, node, Attachment::Placed);
+        } else if miss.turn.length() > slack {
+            self.cut(scene, system, node, Attachment::Aimed);
         }
     }
 
-    fn pass_warp(&self, scene: &mut Scene) {
-        while each_movable(scene, |scene, _, node| {
-            let due = !scene.has_jumped(node)
-                && self.on(scene, node.slot).any(|entry| (entry.is_carried)(scene, entry.table, node));
-            if due {
-                scene.carry(node.slot);
-            }
-            due
-        }) {}
-        Director::let_go_of_parted(scene);
+    fn respond(&self, scene: &mut Scene, change: &Change<'_>, responses: &mut Responses) {
+        self.find_responses(scene, change, responses);
     }
 }

@@ -1,3 +1,5 @@
+//! Lenses and their projections.
+
 use crate::error::{Result, positive, require};
 use crate::math::lerp;
 use crate::scene::{Channel, Component, NodeId, Scene};
@@ -114,6 +116,14 @@ impl Lens {
         if lens.is_flat() { lens } else { Self { near: near.max(-0.25 * height / lens.slope()), ..lens } }
     }
 
+    /// [`Lens::from_blend`] for numbers that a fade may have taken out of their range.
+    pub(crate) fn from_picture([fov, height, near, far]: [f64; 4]) -> Self {
+        const WIDEST: f64 = std::f64::consts::PI.next_down();
+        const NARROWEST: f64 = 1e-6;
+        let fov = if fov <= 0.0 && height <= 0.0 { NARROWEST } else { fov.clamp(0.0, WIDEST) };
+        Self::from_blend([fov, height.max(0.0), near, far])
+    }
+
     pub(super) fn blend(self, to: Self, t: f64) -> Self {
         Self::from_blend(std::array::from_fn(|part| lerp(self.to_array()[part], to.to_array()[part], t)))
     }
@@ -140,6 +150,10 @@ impl Component for Lens {
     }
 
     fn on_attach(scene: &mut Scene, node: NodeId) {
+        _ = Self::publish(scene, node);
+    }
+
+    fn after_jump(scene: &mut Scene, node: NodeId) {
         _ = Self::publish(scene, node);
     }
 

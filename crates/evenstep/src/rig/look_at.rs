@@ -1,4 +1,6 @@
-use super::{Attachment, Phase, Redraw, Rig, Stage, Target};
+//! Turning a node towards a target.
+
+use super::{Attachment, Phase, Rig, Stage, Target};
 use crate::error::{Result, finite_vector, not_negative, require};
 use crate::math::{IntoVector, Shift, Spring, Transform, rotation, vector};
 use crate::scene::Jump;
@@ -16,6 +18,9 @@ pub struct LookAt {
     max_speed: Option<f64>,
     /// It acts on the unit vector towards the target.
     spring: Option<Spring>,
+    /// What warps have made of the world's axes, which the spring's frequencies act along.
+    #[serde(default)]
+    warped: Option<DQuat>,
 }
 
 impl LookAt {
@@ -28,6 +33,7 @@ impl LookAt {
             in_target_axes: false,
             max_speed: None,
             spring: None,
+            warped: None,
         }
     }
 
@@ -76,6 +82,26 @@ impl LookAt {
         Ok(Transform { rotation: self.turn(camera.position, camera.rotation, &target, dt, false), ..camera })
     }
 
+    /// How far from the target it aims.
+    pub fn get_offset(&self) -> [f64; 3] {
+        self.offset.to_array()
+    }
+
+    /// The direction that fixes the roll.
+    pub fn get_up(&self) -> [f64; 3] {
+        self.up.to_array()
+    }
+
+    /// The limit on its turn, in radians a second, if it has one.
+    pub fn get_max_speed(&self) -> Option<f64> {
+        self.max_speed
+    }
+
+    /// Its spring, if it has one.
+    pub fn get_spring(&self) -> Option<Spring> {
+        self.spring
+    }
+
     /// The point to aim at, and up.
     #[inline(always)]
     fn sight(&self, target: &Transform) -> (DVec3, DVec3) {
@@ -92,7 +118,7 @@ impl LookAt {
             // Drawn straight to a goal behind it, the vector would pass through zero and the view would flip.
             let side = || Some(goal.reject_from_normalized(heading)).filter(|side| side.length() > 1e-6);
             let goal = if goal.dot(heading) < 0.0 { side().map_or(last * DVec3::X, DVec3::normalize) } else { goal };
-            point = eye + spring.follow(start, goal, None, dt);
+            point = eye + spring.follow(start, goal, self.warped, dt);
         }
         let wanted = rotation::aim(eye, point, up, last);
         let Some(reach) = self.max_speed.filter(|_| !cut).map(|limit| limit * dt) else { return wanted };
@@ -109,7 +135,7 @@ impl Stage for LookAt {
     #[inline]
     fn apply(&mut self, rig: &mut Rig<'_>) {
         if let Some(target) = rig.pose_of(self.target) {
-            let rotation = self.turn(rig.work.position, rig.work.rotation, &target, rig.dt, rig.cut);
+            let rotation = self.turn(rig.at(), rig.last_facing(), &target, rig.dt(), rig.is_cut());
             rig.turn(rotation);
         }
     }
@@ -123,15 +149,6 @@ impl Stage for LookAt {
         if self.max_speed.is_some() { Attachment::Loose } else { Attachment::Aimed }
     }
 
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        let Some((point, up)) = rig.pose_of(self.target).map(|target| self.sight(&target)) else { return };
-        if self.max_speed.is_none() && self.spring.is_none() {
-            rig.turn(rotation::aim(rig.work.position, point, up, frame.blended.rotation));
-        } else {
-            frame.keep_aim(rig, point, up);
-        }
-    }
-
     fn validate(&self) -> Result {
         finite_vector(self.offset, "offset")?;
         require(self.up.try_normalize().is_some(), "up", rotation::EXPECTED)?;
@@ -140,13 +157,18 @@ impl Stage for LookAt {
     }
 
     fn reset(&mut self) {
-        self.spring.iter_mut().for_each(Spring::reset);
+        if let Some(spring) = &mut self.spring {
+            spring.reset();
+        }
     }
 
     fn warp(&mut self, jump: &Jump) {
         let turn = Shift::rigid(DVec3::ZERO, jump.world.rotation);
         self.target.warp(jump);
-        self.spring.iter_mut().for_each(|spring| spring.warp(&turn));
+        self.warped = Some(turn.map_rotation(self.warped.unwrap_or_default()));
+        if let Some(spring) = &mut self.spring {
+            spring.warp(&turn);
+        }
         if !self.in_target_axes {
             (self.up, self.offset) = (turn.rotation * self.up, turn.rotation * self.offset);
         }

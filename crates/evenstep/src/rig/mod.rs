@@ -2,6 +2,7 @@
 
 mod angles;
 mod avoid;
+mod blend;
 mod confiner;
 mod context;
 mod director;
@@ -22,13 +23,15 @@ mod stage;
 mod stages;
 mod system;
 mod target;
+mod trial;
 mod zoom;
 
 pub use avoid::Avoid;
+pub use blend::Transition;
 pub use confiner::Confiner;
 pub use context::Rig;
-pub(crate) use context::{Redraw, Surroundings};
-pub use director::{Director, Transition};
+pub(crate) use context::Surroundings;
+pub use director::Director;
 pub use first_person::FirstPerson;
 pub use follow::{Axes, Follow};
 pub use framing::Framing;
@@ -43,6 +46,7 @@ pub use shot::Shot;
 pub use solid::Solid;
 pub use stage::{Attachment, Phase, Stage};
 pub use system::ConstraintSystem;
+pub(crate) use system::is_rigged;
 pub use target::Target;
 pub use zoom::Zoom;
 

@@ -1,16 +1,14 @@
+//! Keeping a node on a sphere round a target.
+
 use super::angles::Angles;
-use super::context::Pivot;
-use super::{FirstPerson, Follow, Phase, Redraw, Rig, Stage, Target, trail};
+use super::{Follow, Phase, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::math::{Ease, IntoVector, Spring, Transform, clamp, lerp, rotation, vector, wrap_angle};
+use crate::math::{Ease, IntoVector, Spring, Transform, clamp, rotation, vector, wrap_angle};
 use crate::scene::{Jump, NodeId, Scene};
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 const NEAREST: f64 = 0.001;
-
-/// To look up, an orbit goes down.
-const LOOK_TO_ORBIT: DVec2 = DVec2::new(1.0, -1.0);
 
 /// Puts a node at `target + distance·(cos pitch·sin yaw, sin pitch, cos pitch·cos yaw)`. It sets only the position,
 /// unless it is [facing](Orbit::facing).
@@ -28,15 +26,6 @@ pub struct Orbit {
     axes: Option<DQuat>,
     spring: Option<Spring>,
     recentre: Option<Recentre>,
-    /// What the last step went from and to.
-    stepped: Option<[Reach; 2]>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Reach {
-    distance: f64,
-    /// From the target to the centre of the orbit.
-    centre: DVec3,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -62,7 +51,6 @@ impl Orbit {
             axes: Some(DQuat::IDENTITY),
             spring: None,
             recentre: None,
-            stepped: None,
         }
     }
 
@@ -167,8 +155,38 @@ impl Orbit {
         Stage::validate(self)?;
         not_negative(dt, "dt")?;
         let (camera, target) = (camera.checked()?, target.checked()?);
-        let (position, rotation, _) = self.advance(&target, dt);
+        let (position, rotation) = self.advance(&target, dt);
         Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera }.checked()
+    }
+
+    /// The least and the greatest pitch.
+    pub fn get_pitch_limits(&self) -> [f64; 2] {
+        [self.angles.min_pitch, self.angles.max_pitch]
+    }
+
+    /// The least and the greatest distance.
+    pub fn get_distance_limits(&self) -> [f64; 2] {
+        [self.min_distance, self.max_distance.unwrap_or(f64::INFINITY)]
+    }
+
+    /// The way from the target to the centre of the orbit.
+    pub fn get_offset(&self) -> [f64; 3] {
+        self.offset.to_array()
+    }
+
+    /// Its offset in the axes of its view.
+    pub fn get_shoulder(&self) -> [f64; 3] {
+        self.shoulder.to_array()
+    }
+
+    /// Whether it also turns its node.
+    pub fn is_facing(&self) -> bool {
+        self.facing
+    }
+
+    /// Its spring, if it has one.
+    pub fn get_spring(&self) -> Option<Spring> {
+        self.spring
     }
 
     fn limit(&self, distance: f64) -> f64 {
@@ -176,12 +194,9 @@ impl Orbit {
     }
 
     fn touch(&mut self, by: DVec2) {
-        self.recentre.iter_mut().filter(|_| by != DVec2::ZERO).for_each(|recentre| recentre.untouched = 0.0);
-    }
-
-    pub(crate) fn look(&mut self, by: DVec2) {
-        self.angles.look(by * LOOK_TO_ORBIT);
-        self.touch(by);
+        if let Some(recentre) = self.recentre.as_mut().filter(|_| by != DVec2::ZERO) {
+            recentre.untouched = 0.0;
+        }
     }
 
     fn swing_behind(&mut self, position: DVec3, axes: DQuat, dt: f64) {
@@ -203,30 +218,20 @@ impl Orbit {
         }
     }
 
-    fn advance(&mut self, target: &Transform, dt: f64) -> (DVec3, Option<DQuat>, DVec3) {
+    /// Where the centre of the orbit is once its spring has settled.
+    fn centre_on(&self, target: &Transform) -> DVec3 {
+        target.position + self.axes.unwrap_or(target.rotation) * self.offset
+    }
+
+    /// The position, and the rotation if it sets one.
+    fn advance(&mut self, target: &Transform, dt: f64) -> (DVec3, Option<DQuat>) {
         let axes = self.axes.unwrap_or(target.rotation);
         self.swing_behind(target.position, axes, dt);
-        let goal = target.position + axes * self.offset;
+        let goal = self.centre_on(target);
         let centre = self.spring.as_mut().map_or(goal, |spring| spring.follow(goal, goal, Some(axes), dt));
-        let reach = Reach { distance: self.distance(), centre: centre - target.position };
-        self.stepped = Some([self.stepped.map_or(reach, |ends| ends[1]), reach]);
-        let angles = self.angles.step();
-        self.pose(target, angles, reach)
-    }
-
-    /// The position, the rotation if it sets one, and the point that walls pull it towards.
-    fn pose(&self, target: &Transform, angles: DVec2, reach: Reach) -> (DVec3, Option<DQuat>, DVec3) {
-        let axes = self.axes.unwrap_or(target.rotation);
+        let angles = self.angles.get();
         let view = axes * rotation::yaw_pitch(angles.x, -angles.y);
-        let position = target.position + reach.centre + view * (self.shoulder + DVec3::Z * reach.distance);
-        // A centre that lags may be inside a wall. The target is not.
-        (position, self.facing.then_some(view), target.position + axes * self.offset)
-    }
-
-    fn put(&self, rig: &mut Rig<'_>, (position, rotation, point): (DVec3, Option<DQuat>, DVec3)) {
-        rig.place(position);
-        rotation.into_iter().for_each(|rotation| rig.turn(rotation));
-        rig.work.pivot = Some(Pivot { point, target: self.target });
+        (centre + view * (self.shoulder + DVec3::Z * self.distance()), self.facing.then_some(view))
     }
 }
 
@@ -234,31 +239,46 @@ impl Stage for Orbit {
     const NAME: &'static str = "orbit";
     const PHASES: &'static [Phase] = &[Phase::Place];
     const ORDER: u8 = 20;
+    const TAKES_LOOK: bool = true;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let Some(target) = rig.pose_of(self.target) else { return };
-        let pose = self.advance(&target, rig.dt);
-        self.put(rig, pose);
+        let (position, rotation) = self.advance(&target, rig.dt());
+        rig.place(position);
+        if let Some(rotation) = rotation {
+            rig.turn(rotation);
+        }
+        // A centre that lags may be inside a wall. The target is not.
+        rig.set_pivot(self.target, self.centre_on(&target).to_array());
     }
 
     fn target(&self) -> Option<Target> {
         Some(self.target)
     }
 
-    fn is_carried(&self, scene: &Scene, node: NodeId) -> bool {
+    fn is_carried(&self, scene: &Scene, node: NodeId, moved: &dyn Fn(NodeId) -> bool) -> bool {
         // A follow wins, and the node is then not placed on the orbit's target.
         let is_overruled = scene.get::<Follow>(node).is_some_and(|follow| !follow.is_idle(scene));
-        !is_overruled && self.follows(&|target| scene.has_jumped(target))
+        !is_overruled && self.follows(moved)
     }
 
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        let (Some(target), Some([from, to])) = (rig.pose_of(self.target), self.stepped) else { return };
-        let alpha = frame.alpha;
-        let reach =
-            Reach { distance: lerp(from.distance, to.distance, alpha), centre: lerp(from.centre, to.centre, alpha) };
-        // On a node that has both, look input is the first-person view's.
-        let pending = if rig.scene.get::<FirstPerson>(rig.node).is_some() { DVec2::ZERO } else { frame.pending };
-        self.put(rig, self.pose(&target, self.angles.drawn(alpha, pending * LOOK_TO_ORBIT), reach));
+    fn is_rigid(&self) -> bool {
+        self.spring.is_none()
+    }
+
+    fn look(&mut self, yaw: f64, pitch: f64) {
+        // To look up, an orbit goes down.
+        *self = self.turn(yaw, -pitch);
+    }
+
+    fn carry(&mut self, from: &Transform, to: &Transform) {
+        let by = self.centre_on(to) - self.centre_on(from);
+        if let Some(spring) = &mut self.spring {
+            spring.carry(by);
+        }
+        if let Some(Recentre { last_position: Some(at), .. }) = &mut self.recentre {
+            *at += to.position - from.position;
+        }
     }
 
     fn validate(&self) -> Result {
@@ -274,21 +294,23 @@ impl Stage for Orbit {
     }
 
     fn reset(&mut self) {
-        self.stepped = None;
-        self.angles.reset();
-        self.spring.iter_mut().for_each(Spring::reset);
-        self.recentre.iter_mut().for_each(|recentre| recentre.last_position = None);
+        if let Some(spring) = &mut self.spring {
+            spring.reset();
+        }
+        if let Some(recentre) = &mut self.recentre {
+            recentre.last_position = None;
+        }
     }
 
     fn warp(&mut self, jump: &Jump) {
         let world = &jump.world;
         self.target.warp(jump);
         self.axes = self.axes.map(|axes| world.map_rotation(axes));
-        self.spring.iter_mut().for_each(|spring| spring.warp(world));
-        self.stepped.iter_mut().flatten().for_each(|reach| reach.centre = world.map_vector(reach.centre));
-        self.recentre
-            .iter_mut()
-            .flat_map(|recentre| &mut recentre.last_position)
-            .for_each(|at| *at = world.map_point(*at));
+        if let Some(spring) = &mut self.spring {
+            spring.warp(world);
+        }
+        if let Some(Recentre { last_position: Some(at), .. }) = &mut self.recentre {
+            *at = world.map_point(*at);
+        }
     }
 }

@@ -1,6 +1,8 @@
-use super::{Phase, Redraw, Rig, Stage, Target, trail};
+//! Riding a node along a spline.
+
+use super::{Phase, Rig, Stage, Target, trail};
 use crate::error::{Result, finite, not_negative};
-use crate::math::{Shift, Spline};
+use crate::math::{Shift, Spline, Transform};
 use crate::scene::Jump;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -54,6 +56,16 @@ impl Rail {
         self.path.confine(self.goal - self.lag)
     }
 
+    /// Its speed in metres a second, which it keeps when it has no target.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// The time in which the way to the nearest point shrinks by `1/e`.
+    pub fn get_damping(&self) -> f64 {
+        self.damping
+    }
+
     /// Goes from `start` the way that gets nearer to `point`, until it no longer does.
     fn descend(&self, start: f64, point: DVec3) -> f64 {
         let pull = |distance: f64| {
@@ -69,7 +81,11 @@ impl Rail {
             if pull(far) * way <= 0.0 {
                 for _ in 0..40 {
                     let middle = 0.5 * (near + far);
-                    *(if pull(middle) * way > 0.0 { &mut near } else { &mut far }) = middle;
+                    if pull(middle) * way > 0.0 {
+                        near = middle;
+                    } else {
+                        far = middle;
+                    }
                 }
                 break;
             }
@@ -87,19 +103,19 @@ impl Stage for Rail {
     const ORDER: u8 = 40;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        match self.target.and_then(|target| Some((target, rig.pose_of(target)?.position))) {
-            None => self.goal = self.path.confine(self.goal + self.speed * rig.dt),
-            Some((target, position)) => {
+        match self.target.and_then(|target| rig.pose_of(target)) {
+            None => self.goal = self.path.confine(self.goal + self.speed * rig.dt()),
+            Some(Transform { position, .. }) => {
                 let point = self.placement.affine.inverse().transform_point3(position);
                 if std::mem::replace(&mut self.found, true) {
                     let goal = self.descend(self.goal, point);
-                    (self.goal, self.lag) = (goal, trail(self.lag, self.lag + goal - self.goal, rig.dt, self.damping));
+                    (self.goal, self.lag) =
+                        (goal, trail(self.lag, self.lag + goal - self.goal, rig.dt(), self.damping));
                 } else {
                     let gaps = self.path.stations().iter().map(|&at| (self.path.sample(at).0.distance(point), at));
                     let nearest = gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, at)| at);
                     (self.goal, self.lag) = (self.descend(nearest, point), 0.0);
                 }
-                rig.work.pivot = Some(super::context::Pivot { point: position, target });
             }
         }
         rig.place(self.placement.map_point(self.path.sample(self.distance()).0));
@@ -107,10 +123,6 @@ impl Stage for Rail {
 
     fn target(&self) -> Option<Target> {
         self.target
-    }
-
-    fn redraw(&self, rig: &mut Rig<'_>, frame: &Redraw) {
-        frame.keep_position(rig);
     }
 
     fn validate(&self) -> Result {
@@ -122,7 +134,9 @@ impl Stage for Rail {
     }
 
     fn warp(&mut self, jump: &Jump) {
-        self.target.iter_mut().for_each(|target| target.warp(jump));
+        if let Some(target) = &mut self.target {
+            target.warp(jump);
+        }
         self.placement = jump.world.after(&self.placement);
     }
 }

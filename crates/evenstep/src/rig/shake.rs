@@ -1,8 +1,11 @@
+//! Shaking a node by noise.
+
 use super::{Phase, Rig, Stage};
 use crate::error::{Result, finite_vector, not_negative, require};
 use crate::math::{IntoVector, clamp, noise3, vector};
+use crate::scene::Jump;
 use crate::time::Stopwatch;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// Shakes a node by `amplitude · trauma² · noise(seed, time·frequency)`. The offset is kept beside the node's clean
@@ -16,13 +19,25 @@ pub struct Shake {
     decay: f64,
     seed: u64,
     time: Stopwatch,
+    /// What warps have made of the world's axes.
+    #[serde(default)]
+    warped: Option<DQuat>,
 }
 
 impl Shake {
     /// Up to `amplitude` along each of the world's axes, at 12 Hz, with full trauma that does not decay.
     pub fn new(amplitude: impl IntoVector) -> Self {
         let (amplitude, time) = (vector(amplitude), Stopwatch::default());
-        Self { amplitude, rotation_amplitude: DVec3::ZERO, frequency: 12.0, trauma: 1.0, decay: 0.0, seed: 0, time }
+        Self {
+            amplitude,
+            rotation_amplitude: DVec3::ZERO,
+            frequency: 12.0,
+            trauma: 1.0,
+            decay: 0.0,
+            seed: 0,
+            time,
+            warped: None,
+        }
     }
 
     /// Also turns it, by up to this many radians about each of its own axes.
@@ -65,6 +80,26 @@ impl Shake {
     pub fn trauma(&self) -> f64 {
         self.trauma
     }
+
+    /// How far it moves its node along each axis at full trauma.
+    pub fn amplitude(&self) -> [f64; 3] {
+        self.amplitude.to_array()
+    }
+
+    /// How far it turns its node about each axis at full trauma.
+    pub fn get_rotation_amplitude(&self) -> [f64; 3] {
+        self.rotation_amplitude.to_array()
+    }
+
+    /// How many new values the noise takes in a second.
+    pub fn get_frequency(&self) -> f64 {
+        self.frequency
+    }
+
+    /// How much trauma falls in a second.
+    pub fn get_decay(&self) -> f64 {
+        self.decay
+    }
 }
 
 impl Stage for Shake {
@@ -74,12 +109,20 @@ impl Stage for Shake {
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
         self.time.tick(rig.tick);
-        self.trauma = (self.trauma - self.decay * rig.dt).max(0.0);
+        self.trauma = (self.trauma - self.decay * rig.dt()).max(0.0);
         if self.trauma > 0.0 {
             let noise =
                 |stream| self.trauma * self.trauma * noise3(self.seed, stream, self.time.seconds() * self.frequency);
-            rig.add_shake((self.amplitude * noise(0)).to_array(), (self.rotation_amplitude * noise(1)).to_array());
+            let offset = self.amplitude * noise(0);
+            rig.add_shake(
+                self.warped.map_or(offset, |axes| axes * offset).to_array(),
+                (self.rotation_amplitude * noise(1)).to_array(),
+            );
         }
+    }
+
+    fn warp(&mut self, jump: &Jump) {
+        self.warped = Some(jump.world.map_rotation(self.warped.unwrap_or_default()));
     }
 
     fn validate(&self) -> Result {

@@ -1,20 +1,49 @@
-use crate::scene::{Component, Jump};
+//! Virtual cameras, which a director chooses between.
+
+use super::{Follow, Framing, LookAt, Orbit, Stage, Target, is_rigged};
+use crate::error::Result;
+use crate::scene::{Component, Jump, NodeId, Scene};
 use serde::{Deserialize, Serialize};
 
 /// Makes a node a virtual camera, which a [`Director`](crate::Director) can show. Rigs move it like any other node,
 /// and its [`Lens`](crate::Lens) is its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shot {
-    pub(super) priority: i32,
-    pub(super) screen: Option<u32>,
+    priority: i32,
+    screen: Option<u32>,
     /// Whether it has been cut since the last constraint pass.
     pub(super) is_cut: bool,
+    /// What drove it in the last constraint pass, once it has had one.
+    #[serde(default)]
+    last_drive: Option<Drive>,
 }
 
+/// What drives a shot. When this changes, the shot's last pose says nothing of its next.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Drive {
+    is_rigged: bool,
+    subject: Option<NodeId>,
+}
+
+impl Drive {
+    fn of(scene: &Scene, shot: NodeId) -> Self {
+        Self { is_rigged: is_rigged(scene, shot), subject: Shot::subject(scene, shot).node() }
+    }
+}
+
+/// Shots are equal if their settings are.
+impl PartialEq for Shot {
+    fn eq(&self, other: &Self) -> bool {
+        (self.priority, self.screen) == (other.priority, other.screen)
+    }
+}
+
+impl Eq for Shot {}
+
 impl Shot {
-    /// One for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`](crate::NodeId::index).
+    /// Creates a shot for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`].
     pub fn new(priority: i32) -> Self {
-        Self { priority, screen: None, is_cut: false }
+        Self { priority, screen: None, is_cut: false, last_drive: None }
     }
 
     /// Replaces the priority.
@@ -33,12 +62,42 @@ impl Shot {
     pub fn priority(&self) -> i32 {
         self.priority
     }
+
+    /// The screen that it is kept for, if it is.
+    pub fn get_screen(&self) -> Option<u32> {
+        self.screen
+    }
+
+    /// What a shot's rigs look at, or else follow.
+    pub(super) fn subject(scene: &Scene, shot: NodeId) -> Target {
+        fn of<T: Stage>(scene: &Scene, shot: NodeId) -> Option<Target> {
+            scene.get::<T>(shot)?.target().filter(|target| target.exists(scene))
+        }
+        let aimed = of::<LookAt>(scene, shot).or_else(|| of::<Framing>(scene, shot));
+        aimed.or_else(|| of::<Orbit>(scene, shot)).or_else(|| of::<Follow>(scene, shot)).unwrap_or_default()
+    }
+
+    /// Whether the shot's pose of a step ago leads to its pose now, so that a cut to it can be drawn from there.
+    pub(super) fn has_past(scene: &Scene, shot: NodeId) -> bool {
+        let now = Drive::of(scene, shot);
+        scene.get::<Self>(shot).is_some_and(|shot| shot.last_drive.map_or(!now.is_rigged, |last| last == now))
+    }
+
+    pub(super) fn end_pass(scene: &mut Scene, node: NodeId) -> Result {
+        // Seen as its own realm sees it, so that no local node reaches a shared shot's state.
+        let drive = Drive::of(&scene.turn_of(scene.realm(node.slot)), node);
+        if let Some(shot) = scene.get_mut::<Self>(node) {
+            shot.is_cut = false;
+            shot.last_drive = Some(drive);
+        }
+        Ok(())
+    }
 }
 
 impl Component for Shot {
     const NAME: &'static str = "shot";
 
-    fn on_cut(&mut self, _: &Jump) {
-        self.is_cut = true;
+    fn on_cut(&mut self, jump: &Jump) {
+        self.is_cut |= !jump.is_inherited_correction;
     }
 }

@@ -1,7 +1,9 @@
+//! Boxes that cameras may not enter, and the queries over every kind of solid.
+
 use super::Surroundings;
 use crate::error::{Result, require};
 use crate::math::{IntoVector, vector};
-use crate::scene::{Ball, Component, Scene, Solids};
+use crate::scene::{Ball, Component, NodeId, Scene, Solids};
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -67,18 +69,26 @@ fn cast_at_box(half: DVec3, from: DVec3, radius: f64, direction: DVec3, reach: f
     Some(travelled)
 }
 
-/// Every solid there is: the scene's boxes, its resources', and those that the game has lent.
+/// Every solid there is for one camera: the scene's boxes, its resources', and those that the game has lent.
 pub(super) struct AllSolids<'a> {
     pub scene: &'a Scene,
     pub around: Surroundings<'a>,
+    /// The solids in the subtrees of these two are left out.
+    pub camera: NodeId,
+    pub target: Option<NodeId>,
 }
 
 impl AllSolids<'_> {
+    fn ignores(&self, node: NodeId) -> bool {
+        let is_own =
+            [self.target, Some(self.camera)].into_iter().flatten().any(|root| self.scene.is_within(node, root));
+        is_own || !self.scene.is_in_sight(node.slot)
+    }
+
     /// Each box's half extents, and the turn and the ball's centre in its frame.
     fn boxes(&self, ball: &Ball<'_>) -> impl Iterator<Item = (DVec3, glam::DQuat, DVec3)> {
-        // A local box must not steer a shared camera, so the ball ignores those too.
         self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).map(|(node, solid)| {
-            let world = self.around.drawn.and_then(|drawn| drawn(node)).unwrap_or_else(|| self.scene.world(node.slot));
+            let world = self.around.world(self.scene, node);
             // A parent's uneven scale stretches a turned box along other axes than its own, and may shear it.
             let edges = world.affine.matrix3 * DMat3::from_diagonal(solid.half_extents);
             let inward = world.rotation.conjugate();
@@ -88,20 +98,22 @@ impl AllSolids<'_> {
     }
 
     fn others(&self) -> impl Iterator<Item = &dyn Solids> {
-        self.scene.data.resources.iter().filter_map(|resource| resource.solids()).chain(self.around.solids)
+        self.scene.resource_solids().chain(self.around.solids)
     }
-}
 
-impl Solids for AllSolids<'_> {
-    fn cast(&self, ball: &Ball<'_>, direction: [f64; 3], reach: f64) -> Option<f64> {
+    /// As [`Solids::cast`].
+    pub fn cast(&self, centre: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
+        let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
         let boxes = self
             .boxes(ball)
-            .map(|(half, inward, from)| cast_at_box(half, from, ball.radius, inward * vector(direction), reach));
-        let hits = boxes.chain(self.others().map(|solids| solids.cast(ball, direction, reach)));
+            .map(|(half, inward, from)| cast_at_box(half, from, ball.radius, inward * direction, reach));
+        let hits = boxes.chain(self.others().map(|solids| solids.cast(ball, direction.to_array(), reach)));
         hits.flatten().filter(|hit| !hit.is_nan()).min_by(f64::total_cmp)
     }
 
-    fn overlaps(&self, ball: &Ball<'_>) -> bool {
+    /// As [`Solids::overlaps`].
+    pub fn overlaps(&self, centre: DVec3, radius: f64) -> bool {
+        let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
         let inside = |(half, _, centre): (DVec3, _, DVec3)| {
             outside(half, centre).length() < ball.radius || centre.abs().cmplt(half).all()
         };

@@ -1,9 +1,12 @@
-use super::{Redraw, Rig, Target};
+//! The trait that every part of a rig implements.
+
+use super::{Rig, Target};
 use crate::error::Result;
+use crate::math::Transform;
 use crate::scene::{Authority, Component, Jump, NodeId, Scene};
 use crate::state::State;
 
-/// When a [`Stage`] runs in a node's turn. In each phase the built-in stages go first, and then others by name.
+/// When a [`Stage`] runs in a node's turn. In each phase they go by [`Stage::ORDER`], and then by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Phase {
@@ -55,27 +58,24 @@ pub trait Stage: State {
     /// The phases in which it runs.
     const PHASES: &'static [Phase];
 
-    /// Its place among the stages of a phase.
-    #[doc(hidden)]
+    /// Its place among the stages of a phase. The built-in ones are from 10 to 60, and the default comes after them.
     const ORDER: u8 = u8::MAX;
 
     /// Whether it only corrects what another stage has placed, and so counts as idle by itself.
-    #[doc(hidden)]
     const IS_PASSIVE: bool = false;
+
+    /// Whether its node has its turn after the other rigs, as a director's does.
+    const RUNS_LAST: bool = false;
+
+    /// Whether [`Simulation::look`](crate::Simulation::look) may be given to its node, for [`Stage::look`].
+    /// Of several such stages on a node, the last to run gets the input.
+    const TAKES_LOOK: bool = false;
 
     /// Does its work on the node's pose.
     ///
-    /// On a camera that gets [look input](crate::Simulation::look), a clone of the stage is also applied in each frame,
-    /// with a `dt` of 0, to the pose that the input gives. The clone is then dropped, so nothing reaches the state.
+    /// It is also called in *trials*: on a clone, with a `dt` of 0, to see where look input or a correction would put
+    /// the node. The clone is then dropped, so nothing reaches the state.
     fn apply(&mut self, rig: &mut Rig<'_>);
-
-    /// Does its work again for a frame that shows look input.
-    #[doc(hidden)]
-    fn redraw(&self, rig: &mut Rig<'_>, _frame: &Redraw) {
-        if rig.work.moved || (rig.work.turned && rig.phase == Phase::Aim) {
-            self.clone().apply(rig);
-        }
-    }
 
     /// Its target, or `None` for a stage that needs none.
     fn target(&self) -> Option<Target> {
@@ -93,16 +93,20 @@ pub trait Stage: State {
         self.target().and_then(Target::node).is_some_and(test)
     }
 
-    /// Whether the cut that is being made reaches it, on `node`.
-    #[doc(hidden)]
-    fn is_reached(&self, scene: &Scene, _node: NodeId) -> bool {
-        self.follows(&|target| scene.has_jumped(target))
+    /// Whether a cut of the nodes that `jumped` holds for reaches it, on `node`.
+    fn is_cut_with(&self, _scene: &Scene, _node: NodeId, jumped: &dyn Fn(NodeId) -> bool) -> bool {
+        self.follows(jumped)
     }
 
-    /// Whether the warp that is being made takes along what it places `node` on.
-    #[doc(hidden)]
-    fn is_carried(&self, scene: &Scene, _node: NodeId) -> bool {
-        self.follows(&|target| scene.has_jumped(target))
+    /// Whether a warp of the nodes that `moved` holds for takes along what it places `node` on.
+    fn is_carried(&self, _scene: &Scene, _node: NodeId, moved: &dyn Fn(NodeId) -> bool) -> bool {
+        self.follows(moved)
+    }
+
+    /// Whether it keeps its node a fixed way from its target, with no lag. A sprite that such a camera
+    /// [follows](crate::Screen2d::following) keeps its pixel when it stops.
+    fn is_rigid(&self) -> bool {
+        false
     }
 
     /// What a jump of its target does. By default that goes by its first phase.
@@ -124,6 +128,16 @@ pub trait Stage: State {
 
     /// Moves what it holds in the world's frame by [`Jump::world`], because its node has been warped.
     fn warp(&mut self, _jump: &Jump) {}
+
+    /// Moves the motion that it keeps along with its target, which has been corrected from one world pose to another.
+    /// A stage that does not will take the correction for a fast move.
+    fn carry(&mut self, _from: &Transform, _to: &Transform) {}
+
+    /// Lets go of the nodes that `is_parted` holds for: a jump has moved them and not its own node, or the reverse.
+    fn part_from(&mut self, _is_parted: &dyn Fn(NodeId) -> bool) {}
+
+    /// Takes look input, in radians to the left and upwards: see [`Stage::TAKES_LOOK`].
+    fn look(&mut self, _yaw: f64, _pitch: f64) {}
 }
 
 impl<T: Stage> Component for T {
@@ -138,8 +152,10 @@ impl<T: Stage> Component for T {
         self.follows(test)
     }
 
-    fn on_cut(&mut self, _: &Jump) {
-        self.reset();
+    fn on_cut(&mut self, jump: &Jump) {
+        if !jump.is_inherited_correction {
+            self.reset();
+        }
     }
 
     fn on_warp(&mut self, jump: &Jump) {

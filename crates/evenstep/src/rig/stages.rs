@@ -1,73 +1,159 @@
-//! The stage types that a scene knows, and one node's turn through them.
+//! The stage types that a scene knows, each behind functions that do not name its type.
 
-use super::context::{Surroundings, Work};
-use super::{Attachment, ConstraintSystem, Phase, Redraw, Rig, Stage};
-use crate::math::{Transform, World};
+use super::{Attachment, Phase, Rig, Stage, Surroundings};
 use crate::scene::{NodeId, Scene};
-use crate::time::Tick;
+use glam::DVec2;
 use std::any::Any;
 use std::sync::Arc;
+
+/// What a stage on a node is, as far as the passing of jumps goes.
+#[derive(Clone, Copy)]
+pub(super) struct Ties {
+    pub attachment: Attachment,
+    /// Whether the cut that is being made reaches it through a target.
+    pub is_cut: bool,
+    /// Whether the warp that is being made takes along what it places its node on.
+    pub is_carried: bool,
+}
+
+/// What to do to a clone of a stage before it is tried.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trial<'a> {
+    /// Yaw and pitch to add.
+    pub look: Option<DVec2>,
+    /// Where nodes were, if it is to be carried along with its target from there.
+    pub carried_from: Option<Surroundings<'a>>,
+    /// Whether it is to be reset and go to its goal, unless it is loosely attached.
+    pub to_goal: bool,
+}
 
 /// One stage type in one phase.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub order: (Phase, u8, &'static str),
     pub table: usize,
-    is_active: fn(&Scene, usize, u32) -> bool,
-    /// How the stage is attached to the nodes of the jump that is being made.
-    pub attachment: fn(&Scene, usize, NodeId) -> Attachment,
-    /// Whether the warp that is being made takes the stage's node along.
-    pub is_carried: fn(&Scene, usize, NodeId) -> bool,
-    run: fn(&mut Rig<'_>, usize),
-    redraw: fn(&mut Rig<'_>, usize, &Redraw),
+    pub is_passive: bool,
+    pub runs_last: bool,
+    pub takes_look: bool,
+    /// Whether this is the type's first phase, so that what is done once for a stage is done here.
+    pub is_first: bool,
+    pub is_active: fn(&Scene, usize, u32) -> bool,
+    pub follows: fn(&Scene, usize, u32, &dyn Fn(NodeId) -> bool) -> bool,
+    pub ties: fn(&Scene, usize, NodeId) -> Option<Ties>,
+    pub part: fn(&mut Scene, usize, NodeId),
+    pub look: fn(&mut Scene, usize, u32, DVec2),
+    pub carry: fn(&mut Scene, usize, u32, [Surroundings<'_>; 2]),
+    pub run: fn(&mut Rig<'_>, usize),
+    pub try_out: fn(&mut Rig<'_>, usize, Trial<'_>),
+}
+
+impl Entry {
+    pub fn phase(&self) -> Phase {
+        self.order.0
+    }
+
+    fn of<T: Stage>(table: usize, phase: Phase) -> Self {
+        Self {
+            order: (phase, T::ORDER, <T as Stage>::NAME),
+            table,
+            is_passive: T::IS_PASSIVE,
+            runs_last: T::RUNS_LAST,
+            takes_look: T::TAKES_LOOK,
+            is_first: T::PHASES.first() == Some(&phase),
+            is_active: |scene, table, slot| !T::IS_PASSIVE && awake::<T>(scene, table, slot).is_some(),
+            follows: |scene, table, slot, test| awake::<T>(scene, table, slot).is_some_and(|stage| stage.follows(test)),
+            ties: |scene, table, node| {
+                let (stage, jumped) = (awake::<T>(scene, table, node.slot)?, &|other| scene.has_jumped(other));
+                let (is_cut, is_carried) =
+                    (stage.is_cut_with(scene, node, jumped), stage.is_carried(scene, node, jumped));
+                Some(Ties { attachment: stage.attachment(), is_cut, is_carried })
+            },
+            part: |scene, table, node| {
+                scene.lend(table, node.slot, |stage: &mut T, scene| {
+                    stage.part_from(&|other| scene.has_jumped(other) != scene.has_jumped(node));
+                });
+            },
+            look: |scene, table, slot, by| scene.lend(table, slot, |stage: &mut T, _| stage.look(by.x, by.y)),
+            carry: |scene, table, slot, ends| scene.lend(table, slot, |stage: &mut T, scene| carry(stage, scene, ends)),
+            run: run::<T>,
+            try_out: try_out::<T>,
+        }
+    }
+}
+
+/// The slot's stage, unless it is idle.
+fn awake<T: Stage>(scene: &Scene, table: usize, slot: u32) -> Option<&T> {
+    scene.table_get::<T>(table, slot).filter(|stage| !stage.is_idle(scene))
+}
+
+fn carry<T: Stage>(stage: &mut T, scene: &Scene, ends: [Surroundings<'_>; 2]) {
+    let poses = stage.target().map(|target| ends.map(|around| around.pose(scene, target)));
+    if let Some([Some(from), Some(to)]) = poses.filter(|[from, to]| from != to) {
+        stage.carry(&from, &to);
+    }
+}
+
+#[inline(always)]
+fn apply<T: Stage>(stage: &mut T, rig: &mut Rig<'_>) {
+    if rig.phase != Phase::Place {
+        return stage.apply(rig);
+    }
+    let (was_moved, pivot) = (std::mem::take(&mut rig.work.moved), rig.work.pivot.take());
+    stage.apply(rig);
+    if rig.work.moved {
+        rig.work.locked = if stage.is_rigid() { [true; 2] } else { rig.work.locked };
+        if let (None, Some(target)) = (rig.work.pivot, stage.target()) {
+            rig.work.pivot = rig.pose_of(target).map(|pose| (target, pose.position));
+        }
+    }
+    rig.work.moved |= was_moved;
+    if rig.work.pivot.is_none() {
+        rig.work.pivot = pivot;
+    }
+}
+
+fn run<T: Stage>(rig: &mut Rig<'_>, table: usize) {
+    let Rig { scene, around, purpose, node, parent, phase, tick, dt, cut, work } = rig;
+    scene.lend(table, node.slot, |stage: &mut T, scene| {
+        if stage.is_idle(scene) {
+            return;
+        }
+        // A cut of the aim alone does not land the node first, which is what resets the stages in a whole cut.
+        if *cut && *phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
+            stage.reset();
+        }
+        let (around, purpose, node, parent, phase, tick, dt, cut) =
+            (*around, *purpose, *node, *parent, *phase, *tick, *dt, *cut);
+        let mut lent = Rig { scene, around, purpose, node, parent, phase, tick, dt, cut, work: *work };
+        apply(stage, &mut lent);
+        *work = lent.work;
+    });
+}
+
+fn try_out<T: Stage>(rig: &mut Rig<'_>, table: usize, trial: Trial<'_>) {
+    let Some(mut stage) = awake::<T>(rig.scene, table, rig.node.slot).cloned() else { return };
+    if let Some(by) = trial.look {
+        stage.look(by.x, by.y);
+    }
+    if let Some(before) = trial.carried_from {
+        carry(&mut stage, rig.scene, [before, rig.around]);
+    }
+    rig.cut = trial.to_goal && stage.attachment() != Attachment::Loose;
+    if rig.cut {
+        stage.reset();
+    }
+    apply(&mut stage, rig);
 }
 
 /// The stage types that a scene knows, in the order in which they run.
 #[derive(Clone, Default)]
 pub(super) struct Stages(Vec<Entry>);
 
-fn stage<T: Stage>(scene: &Scene, table: usize, slot: u32) -> Option<&T> {
-    scene.data.tables[table].store::<T>()?.get(slot).filter(|stage| !stage.is_idle(scene))
-}
-
-#[inline]
-fn with_stage<T: Stage>(rig: &mut Rig<'_>, table: usize, work: impl FnOnce(&mut T, &mut Rig<'_>)) {
-    let Some(mut column) = rig.scene.data.tables[table].lend() else { return };
-    if let Some(stage) = column.get_mut::<T>(rig.node.slot).filter(|stage| !stage.is_idle(rig.scene)) {
-        work(stage, rig);
-    }
-    rig.scene.data.tables[table].take_back(column);
-}
-
-fn run_stage<T: Stage>(rig: &mut Rig<'_>, table: usize) {
-    with_stage(rig, table, |stage: &mut T, rig| {
-        // A cut of the aim alone does not land the node first, which is what resets the stages in a whole cut.
-        if rig.cut && rig.phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
-            stage.reset();
-        }
-        stage.apply(rig);
-    });
-}
-
 pub(super) fn register_stage<T: Stage>(scene: &mut Scene, table: usize) {
-    let mut stages = Stages::of(scene).map(Arc::unwrap_or_clone).unwrap_or_default();
-    stages.0.extend(T::PHASES.iter().map(|&phase| Entry {
-        order: (phase, T::ORDER, <T as Stage>::NAME),
-        table,
-        is_active: |scene, table, slot| !T::IS_PASSIVE && stage::<T>(scene, table, slot).is_some(),
-        attachment: |scene, table, node| {
-            let attached = stage::<T>(scene, table, node.slot).filter(|stage| stage.is_reached(scene, node));
-            attached.map_or(Attachment::Loose, T::attachment)
-        },
-        is_carried: |scene, table, node| {
-            let placed = stage::<T>(scene, table, node.slot).filter(|stage| stage.attachment() == Attachment::Placed);
-            placed.is_some_and(|stage| stage.is_carried(scene, node))
-        },
-        run: run_stage::<T>,
-        redraw: |rig, table, frame| with_stage(rig, table, |stage: &mut T, rig| stage.redraw(rig, frame)),
-    }));
+    let mut stages = Arc::unwrap_or_clone(Stages::of(scene));
+    stages.0.extend(T::PHASES.iter().map(|&phase| Entry::of::<T>(table, phase)));
     stages.0.sort_by_key(|entry| entry.order);
-    scene.followers = Some(Arc::new(stages));
+    scene.set_followers(Arc::new(stages));
 }
 
 /// Which of the [`Stages`] to look for: some by their places, and all from `rest` on.
@@ -81,32 +167,23 @@ impl InUse {
     pub const ALL: &Self = &Self { places: [0; 32], count: 0, rest: 0 };
 }
 
-/// One turn of one node.
-#[derive(Clone, Copy)]
-pub(super) struct Turn<'a> {
-    pub system: ConstraintSystem,
-    pub node: NodeId,
-    pub tick: Tick,
-    pub around: Surroundings<'a>,
-    /// How much of the node is being cut.
-    pub cut: Attachment,
-    pub used: &'a InUse,
-}
-
 impl Stages {
-    pub fn of(scene: &Scene) -> Option<Arc<Self>> {
-        (scene.followers.clone()? as Arc<dyn Any + Send + Sync>).downcast().ok()
+    pub fn of(scene: &Scene) -> Arc<Self> {
+        static NONE: std::sync::LazyLock<Arc<Stages>> = std::sync::LazyLock::new(Arc::default);
+        let known = scene.followers().and_then(|known| (known as Arc<dyn Any + Send + Sync>).downcast().ok());
+        known.unwrap_or_else(|| NONE.clone())
     }
 
+    /// The entries of the stages that a node has.
     #[inline]
-    pub fn on<'a>(&'a self, scene: &'a Scene, slot: u32) -> impl Iterator<Item = &'a Entry> {
-        self.0.iter().filter(move |entry| scene.data.tables[entry.table].present.has(slot))
+    pub fn on<'a>(&'a self, scene: &Scene, slot: u32) -> impl Iterator<Item = &'a Entry> {
+        self.0.iter().filter(move |entry| scene.table_has(entry.table, slot))
     }
 
     /// The places of the entries that any node has, in order. Most scenes use few of the types.
     pub fn in_use(&self, scene: &Scene) -> InUse {
         let mut used = InUse { places: [0; 32], count: 0, rest: self.0.len() };
-        for (place, _) in self.0.iter().enumerate().filter(|(_, entry)| !scene.data.tables[entry.table].is_empty()) {
+        for (place, _) in self.0.iter().enumerate().filter(|(_, entry)| !scene.table_is_empty(entry.table)) {
             match (used.places.get_mut(used.count), u8::try_from(place)) {
                 (Some(free), Ok(place)) => (*free, used.count) = (place, used.count + 1),
                 _ => return InUse { rest: place, ..used },
@@ -116,60 +193,25 @@ impl Stages {
     }
 
     #[inline]
-    fn entries<'a>(&'a self, used: &'a InUse) -> impl Iterator<Item = &'a Entry> {
+    pub fn entries<'a>(&'a self, used: &'a InUse) -> impl Iterator<Item = &'a Entry> {
         used.places[..used.count].iter().map(|&place| &self.0[usize::from(place)]).chain(&self.0[used.rest..])
     }
 
-    /// Whether the node has a stage that is not idle.
+    /// Whether the node has a stage that is neither idle nor passive.
     #[inline]
     pub fn is_active(&self, scene: &Scene, slot: u32, used: &InUse) -> bool {
-        self.entries(used).any(|entry| {
-            scene.data.tables[entry.table].present.has(slot) && (entry.is_active)(scene, entry.table, slot)
-        })
+        self.entries(used)
+            .any(|entry| scene.table_has(entry.table, slot) && (entry.is_active)(scene, entry.table, slot))
     }
 
-    /// Runs the stages, given the world transform of the node's parent if it has one.
-    #[inline(always)]
-    pub fn work(&self, scene: &mut Scene, turn: Turn<'_>, parent: Option<&World>) -> Work {
-        let Turn { system, node, tick, around, cut, used } = turn;
-        let local = scene.data.tree.transform(node.slot);
-        let (position, rotation) = match parent {
-            None => (local.position, local.rotation),
-            Some(parent) => (parent.affine.transform_point3(local.position), parent.rotation * local.rotation),
-        };
-        let (work, is_cut) = (Work { position, rotation, ..Work::default() }, cut != Attachment::Loose);
-        let system = Some(system);
-        let mut rig = Rig { scene, around, system, node, phase: Phase::Place, tick, dt: tick.dt(), cut: is_cut, work };
-        for entry in self.entries(used) {
-            rig.phase = entry.order.0;
-            let due = match cut {
-                Attachment::Loose => true,
-                Attachment::Aimed => rig.phase == Phase::Aim,
-                Attachment::Placed => rig.phase != Phase::Shake,
-            };
-            if due && rig.scene.data.tables[entry.table].present.has(node.slot) {
-                (entry.run)(&mut rig, entry.table);
-            }
-        }
-        rig.work
+    /// Whether the node's turn comes after those of the other rigs.
+    #[inline]
+    pub fn runs_last(&self, scene: &Scene, slot: u32, used: &InUse) -> bool {
+        self.entries(used).any(|entry| entry.runs_last && scene.table_has(entry.table, slot))
     }
 
-    /// A camera's pose in the world with its angles unblended and the pending ones added, about its blended target.
-    pub fn redraw(&self, scene: &mut Scene, node: NodeId, around: Surroundings<'_>, frame: &Redraw) -> Transform {
-        let work = Work { position: frame.blended.position, rotation: frame.blended.rotation, ..Work::default() };
-        let (phase, tick) = (Phase::Place, Tick::Free(0.0));
-        let mut rig = Rig { scene, around, system: None, node, phase, tick, dt: 0.0, cut: false, work };
-        for entry in self.0.iter().filter(|entry| entry.order.0 != Phase::Shake) {
-            rig.phase = entry.order.0;
-            if rig.scene.data.tables[entry.table].present.has(node.slot) {
-                (entry.redraw)(&mut rig, entry.table, frame);
-            }
-        }
-        Transform { position: rig.work.position, rotation: rig.work.rotation, ..frame.blended }
-    }
-
-    pub fn none() -> Arc<Self> {
-        static NONE: std::sync::LazyLock<Arc<Stages>> = std::sync::LazyLock::new(Arc::default);
-        NONE.clone()
+    /// The stage that gets the node's look input: the last to run of those that take it.
+    pub fn look_taker(&self, scene: &Scene, slot: u32) -> Option<&Entry> {
+        self.on(scene, slot).filter(|entry| entry.takes_look).last()
     }
 }

@@ -1,15 +1,17 @@
 //! The constraint pass.
 
-use super::stages::{InUse, Stages, Turn};
-use super::{Attachment, Director, Lens, Redraw, Shot, Surroundings};
+use super::context::Purpose;
+use super::stages::{InUse, Stages};
+use super::{Lens, Rig, Shot, Surroundings};
 use crate::error::{Result, require};
-use crate::math::Transform;
-use crate::scene::{Authority, Event, NodeId, Offset, Scene, Solids, tracking_system};
-use crate::step::Priority;
+use crate::scene::{Authority, NodeId, Offset, Scene, Solids, Tracker};
+use crate::step::{Priority, tracking_system};
 use crate::time::Tick;
+use glam::DVec2;
 
 tracking_system!(
-    /// Runs the rigs of the nodes that it tracks, in the order of tracking, and then their directors.
+    /// Runs the rigs of the nodes that it tracks, in the order of tracking, and then their directors. Shared nodes
+    /// all come before local ones.
     ///
     /// A node is skipped if it is disabled or its stages are all idle, and refused if it is not under
     /// [`Authority::Constraint`]. Otherwise its stages run by [`Phase`](crate::Phase).
@@ -18,12 +20,21 @@ tracking_system!(
     Priority::CONSTRAINTS
 );
 
-impl Stages {
+/// What is the same for every node of a pass.
+struct Pass<'a> {
+    system: ConstraintSystem,
+    stages: &'a Stages,
+    used: &'a InUse,
+    tick: Tick,
+    around: Surroundings<'a>,
+}
+
+impl Pass<'_> {
     #[inline(always)]
-    fn step(&self, scene: &mut Scene, turn: Turn<'_>) -> Result {
-        let (node, slot) = (turn.node, turn.node.slot);
-        if !self.is_active(scene, slot, turn.used) {
-            scene.set_offset(slot, Offset::default());
+    fn take_turn(&self, scene: &mut Scene, node: NodeId) -> Result {
+        let slot = node.slot;
+        if !self.stages.is_active(scene, slot, self.used) {
+            scene.set_offset(slot, Offset::ZERO);
             return Ok(());
         }
         if scene.owned(node).is_err() {
@@ -34,78 +45,91 @@ impl Stages {
             // A root is spared the copying of an empty transform.
             None => None,
             Some(parent) => {
-                above = turn.around.drawn.and_then(|drawn| drawn(parent)).unwrap_or_else(|| scene.world(parent.slot));
+                above = self.around.world(scene, parent);
                 Some(&above)
             }
         };
-        let work = self.work(scene, turn, parent);
-        scene.write_under(node, parent, work.moved.then_some(work.position), work.turned.then_some(work.rotation))?;
-        let mut shake = work.shake;
-        if shake != Offset::default() {
-            shake.position = parent.map_or(shake.position, |parent| parent.local_vector(shake.position));
-            let finite = shake.position.is_finite() && shake.turn.is_finite();
-            require(finite, "shake", "finite").map_err(|error| scene.blame(node, error))?;
+        let mut rig = Rig::new(scene, self.around, Purpose::Real(self.system), (node, parent), self.tick);
+        for entry in self.stages.entries(self.used) {
+            if rig.scene.table_has(entry.table, slot) {
+                rig.phase = entry.phase();
+                (entry.run)(&mut rig, entry.table);
+            }
         }
+        let work = rig.work;
+
+        let (mut position, mut rotation) = (work.moved.then_some(work.position), work.turned.then_some(work.rotation));
+        let mut shake = work.shake;
+        if let Some(parent) = parent {
+            position = position.map(|position| scene.local_position(node, parent, position)).transpose()?;
+            rotation = rotation.map(|rotation| parent.local_facing(rotation));
+            if shake != Offset::ZERO {
+                shake.position = parent.local_vector(shake.position);
+            }
+        }
+        scene.write(node, position, rotation)?;
+        require(shake.is_finite(), "shake", "finite").map_err(|error| scene.blame(node, error))?;
         scene.set_offset(slot, shake);
-        if let Some(shot) = work.cut_to {
-            scene.land(slot, &scene.data.tree.transform(slot), false);
-            scene.journal.log(Event::Matched { slot, other: shot.slot });
-            scene.pass_cuts();
-        } else if work.begins {
-            scene.journal.log_pose(scene.data.tree.transform(slot), |pose| Event::Landed { slot, pose, cut: false });
+        if work.locked != scene.tree().style(slot).locked_axes() {
+            scene.restyle(slot, |style| style.with_locked_axes(work.locked));
+        }
+        if let Some(like) = work.cut {
+            scene.cut_picture(slot, like);
         }
         Ok(())
     }
 }
 
+/// Whether rigs may move the node: it is enabled, and theirs.
+pub(crate) fn is_rigged(scene: &Scene, node: NodeId) -> bool {
+    scene.is_enabled(node) && scene.authority(node) == Some(Authority::Constraint)
+}
+
 impl ConstraintSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, solids: Option<&dyn Solids>) -> Result {
-        let known = Stages::of(scene).unwrap_or_else(Stages::none);
-        let (system, around, used) = (*self, Surroundings { solids, drawn: None }, &known.in_use(scene));
-        let turn = |scene: &mut Scene, node, due: bool| {
-            let turn = Turn { system, node, tick, around, cut: Attachment::Loose, used };
-            if due && scene.is_stepped(node) { known.step(scene, turn) } else { Ok(()) }
-        };
-        let any_director = scene.has_any::<Director>();
-        let directs = |scene: &Scene, node| any_director && scene.get::<Director>(node).is_some();
-        let mut outcome = self.tracker.pass(scene, |scene, node| turn(scene, node, !directs(scene, node)));
-        if any_director {
-            // A stage on a director's node may add a rig, which has missed the first round.
-            let known_before = self.len(scene);
-            let is_new = |scene: &Scene, node| {
-                self.tracker.roster(scene).is_some_and(|roster| roster.entries[known_before..].contains(&Some(node)))
-            };
-            let directors = |scene: &mut Scene, node| turn(scene, node, directs(scene, node) || is_new(scene, node));
-            outcome = outcome.and(self.tracker.pass(scene, directors));
-        }
-        _ = scene.for_each::<Shot>(|scene, node| {
-            scene.get_mut(node).into_iter().for_each(|shot: &mut Shot| shot.is_cut = false);
-            Ok(())
-        });
-        outcome.and(scene.for_each::<Lens>(Lens::publish))
-    }
-
-    /// Where to draw a camera that gets look input. It changes no state.
-    pub(crate) fn redraw(
-        scene: &mut Scene,
-        node: NodeId,
-        around: Surroundings<'_>,
-        frame: &Redraw,
-    ) -> Option<Transform> {
-        Some(Stages::of(scene)?.redraw(scene, node, around, frame))
+        let stages = &*Stages::of(scene);
+        let (used, around) = (&stages.in_use(scene), Surroundings { solids, ..Surroundings::default() });
+        let pass = Pass { system: *self, stages, used, tick, around };
+        let any_last = stages.entries(used).any(|entry| entry.runs_last);
+        let outcome = self.tracker.pass_with_some_last(
+            scene,
+            |scene, node| any_last && stages.runs_last(scene, node.slot, used),
+            |scene, node| if scene.is_stepped(node) { pass.take_turn(scene, node) } else { Ok(()) },
+        );
+        outcome.and(scene.for_each::<Shot>(Shot::end_pass)).and(scene.for_each::<Lens>(Lens::publish))
     }
 
     /// Runs one free camera for a frame.
     pub(crate) fn run_free(&self, scene: &mut Scene, node: NodeId, seconds: f64, around: Surroundings<'_>) -> Result {
-        let Some(stages) = Stages::of(scene).filter(|_| self.has(scene, node) && scene.is_enabled(node)) else {
+        if !self.has(scene, node) || !scene.is_enabled(node) {
             return Ok(());
-        };
-        let writer = std::mem::replace(&mut scene.context.writer, Authority::Constraint);
-        let outcome = stages.step(
-            scene,
-            Turn { system: *self, node, tick: Tick::Free(seconds), around, cut: Attachment::Loose, used: InUse::ALL },
-        );
-        scene.context.writer = writer;
+        }
+        let stages = &Stages::of(scene);
+        let pass = Pass { system: *self, stages, used: InUse::ALL, tick: Tick::Free(seconds), around };
+        let outcome = pass.take_turn(&mut scene.acting_as(Authority::Constraint), node);
         outcome.and(Lens::publish(scene, node))
+    }
+
+    /// Whether the node's turn comes after those of the other rigs.
+    pub(crate) fn runs_last(scene: &Scene, node: NodeId) -> bool {
+        Stages::of(scene).runs_last(scene, node.slot, InUse::ALL)
+    }
+
+    /// Whether the node has a stage that takes look input.
+    pub(crate) fn takes_look(scene: &Scene, node: NodeId) -> bool {
+        Stages::of(scene).look_taker(scene, node.slot).is_some()
+    }
+
+    /// Adds look input to a node's state. One that is frozen drops it, so that it resumes where it stopped.
+    pub(crate) fn hand_look(scene: &mut Scene, node: NodeId, by: DVec2) {
+        let stages = Stages::of(scene);
+        if let Some(entry) = stages.look_taker(scene, node.slot).filter(|_| is_rigged(scene, node)) {
+            (entry.look)(scene, entry.table, node.slot, by);
+        }
+    }
+
+    /// Each of the scene's constraint systems in turn: the one after `last`, or the first.
+    pub(super) fn next(scene: &Scene, last: Option<Self>) -> Option<Self> {
+        Tracker::next(scene, Authority::Constraint, last.map(|last| last.tracker)).map(Self::of)
     }
 }

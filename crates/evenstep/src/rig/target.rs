@@ -1,3 +1,5 @@
+//! What a rig follows or aims at.
+
 use crate::error::{Result, finite_vector};
 use crate::scene::{Jump, NodeId, Scene};
 use glam::DVec3;
@@ -39,7 +41,7 @@ impl Target {
     pub(super) fn exists(self, scene: &Scene) -> bool {
         match self {
             Self::None => false,
-            Self::Node(node) => scene.contains(node),
+            Self::Node(node) => scene.contains(node) && scene.is_in_sight(node.slot),
             Self::Point(_) => true,
         }
     }

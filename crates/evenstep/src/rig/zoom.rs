@@ -1,4 +1,6 @@
-use super::{Phase, Redraw, Rig, Stage};
+//! Taking a lens to a size on a spring.
+
+use super::{Phase, Rig, Stage};
 use crate::error::{Result, positive};
 use crate::math::Spring;
 use glam::DVec3;
@@ -23,8 +25,20 @@ impl Zoom {
     pub fn with_size(mut self, size: f64) -> Self {
         self.size = size;
         // The goal has jumped, and is not to be taken as moving.
-        self.spring.state.iter_mut().for_each(|state| state.goal = DVec3::splat(libm::log(size)));
+        if let Some(state) = &mut self.spring.state {
+            state.goal = DVec3::splat(libm::log(size));
+        }
         self
+    }
+
+    /// The size that it is going to.
+    pub fn size(&self) -> f64 {
+        self.size
+    }
+
+    /// Its spring.
+    pub fn get_spring(&self) -> Spring {
+        self.spring
     }
 }
 
@@ -36,11 +50,9 @@ impl Stage for Zoom {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let lens = rig.lens();
         let [from, goal] = [lens.size(), self.size].map(|size| DVec3::splat(libm::log(size)));
-        let size = libm::exp(self.spring.follow(from, goal, None, rig.dt).x);
+        let size = libm::exp(self.spring.follow(from, goal, None, rig.dt()).x);
         rig.set_lens(lens.with_size(size));
     }
-
-    fn redraw(&self, _: &mut Rig<'_>, _: &Redraw) {}
 
     fn validate(&self) -> Result {
         positive(self.size, "size").and(self.spring.validate())

@@ -1,63 +1,8 @@
-use super::{NodeId, NodeLabel, Scene};
+//! Enforcing authority: who may write a node's transform, and reporting those who may not.
+
+use super::{Command, NodeId, Scene};
+use crate::authority::{Authority, Conflict};
 use crate::error::{Error, Result};
-use serde::{Deserialize, Serialize};
-use std::fmt;
-
-/// Who owns a node's transform. Anyone else's write is refused.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Authority {
-    /// The game's own code.
-    #[default]
-    Manual,
-    /// A recorded trajectory.
-    Animation,
-    /// [`Motion`](crate::Motion), timed moves and paths.
-    Kinematic,
-    /// A physics engine.
-    Physics,
-    /// Rigs.
-    Constraint,
-    /// Poses from another machine.
-    Network,
-}
-
-impl Authority {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Manual, Self::Animation, Self::Kinematic, Self::Physics, Self::Constraint, Self::Network];
-}
-
-impl fmt::Display for Authority {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(["manual", "animation", "kinematic", "physics", "constraint", "network"][*self as usize])
-    }
-}
-
-/// A refused write. It prints as one line that says what to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Conflict {
-    /// The node that was written.
-    pub node: NodeLabel,
-    /// Its authority.
-    pub owner: Authority,
-    /// The authority that wrote.
-    pub writer: Authority,
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { node, owner, writer } = self;
-        let otherwise = match writer {
-            Authority::Manual => "teleport it",
-            Authority::Constraint => "put the rig on a child node",
-            _ => "move a child node instead",
-        };
-        write!(out, "{node} is under {owner} authority, so the {writer} write was refused. ")?;
-        write!(out, "Give it {writer} authority, or {otherwise}.")
-    }
-}
 
 /// What has been reported. It outlives a restore, so that a rollback reports nothing twice.
 #[derive(Debug, Default)]
@@ -65,6 +10,30 @@ pub(super) struct Conflicts {
     /// For each slot, a generation and the writers that have been reported for it.
     reported: Vec<(u32, u8)>,
     waiting: Vec<Conflict>,
+}
+
+impl Conflicts {
+    /// A simulation that draws no frames never takes its conflicts. Past this many, or one for each slot if that is
+    /// more, they only go to the log.
+    const MOST_WAITING: usize = 1000;
+
+    fn report_once(&mut self, conflict: &Conflict) {
+        let node = conflict.node.id;
+        self.reported.resize(self.reported.len().max(node.index() + 1), (0, 0));
+        let (generation, writers) = &mut self.reported[node.index()];
+        if *generation != node.generation {
+            *generation = node.generation;
+            *writers = 0;
+        }
+        let writer = 1 << conflict.writer as u8;
+        if *writers & writer == 0 {
+            *writers |= writer;
+            log::warn!("{conflict}");
+            if self.waiting.len() < Self::MOST_WAITING.max(self.reported.len()) {
+                self.waiting.push(conflict.clone());
+            }
+        }
+    }
 }
 
 impl Scene {
@@ -75,9 +44,7 @@ impl Scene {
 
     /// Hands the node's transform to another owner. A component that was refused resumes where it stopped.
     pub fn set_authority(&mut self, node: NodeId, authority: Authority) -> Result {
-        let slot = self.slot(node)?;
-        self.data.tree.flags_mut(slot).choose(authority);
-        Ok(())
+        self.command(Command::SetAuthority { node, authority })
     }
 
     /// Whether a system is to move the node in this step: it is enabled, and owned by the system's authority.
@@ -107,15 +74,7 @@ impl Scene {
     fn refuse(&mut self, node: NodeId) -> Error {
         let Some(owner) = self.authority(node) else { return Error::StaleNode(node) };
         let conflict = Conflict { node: self.label(node), owner, writer: self.context.writer };
-        let reported = &mut self.conflicts.reported;
-        reported.resize(reported.len().max(node.index() + 1), (0, 0));
-        let (generation, writers) = reported[node.index()];
-        let (writers, writer) = (if generation == node.generation { writers } else { 0 }, 1 << conflict.writer as u8);
-        if writers & writer == 0 {
-            reported[node.index()] = (node.generation, writers | writer);
-            log::warn!("{conflict}");
-            self.conflicts.waiting.push(conflict.clone());
-        }
+        self.conflicts.report_once(&conflict);
         Error::Conflict(conflict)
     }
 }

@@ -1,3 +1,5 @@
+//! A bit set.
+
 use crate::state::clone_in_place;
 
 /// A set of small numbers, which iterates in order.

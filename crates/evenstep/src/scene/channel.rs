@@ -1,3 +1,5 @@
+//! Channels: numbers that steps write and frames blend.
+
 use super::{NodeId, Scene, Store};
 use crate::error::{Result, require};
 use crate::state::clone_in_place;
@@ -55,15 +57,24 @@ pub(crate) struct ChannelValues {
 }
 clone_in_place!(ChannelValues { name, is_angle, values });
 
+impl ChannelValues {
+    /// The same channel, with no values.
+    pub(super) fn blank(&self) -> Self {
+        Self { name: self.name.clone(), is_angle: self.is_angle, values: Store::default() }
+    }
+}
+
 impl Scene {
+    pub(crate) fn channels(&self) -> &[ChannelValues] {
+        &self.data.channels
+    }
+
     /// Takes a channel off a node, so that frames no longer have it.
     pub fn clear_channel<T>(&mut self, node: NodeId, channel: Channel<T>) {
         let Ok(slot) = self.slot(node) else { return };
-        self.data
-            .channels
-            .iter_mut()
-            .filter(|known| &*known.name == channel.name)
-            .for_each(|known| _ = known.values.remove(slot));
+        if let Some(known) = self.data.channels.iter_mut().find(|known| &*known.name == channel.name) {
+            known.values.remove(slot);
+        }
     }
 
     /// Writes a node's channel. It needs no authority, and holds until it is written again.

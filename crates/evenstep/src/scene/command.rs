@@ -1,3 +1,7 @@
+//! Jumps, despawns and switches as values, and the one way in which they are carried out.
+
+use super::lifecycle::Exit;
+use super::waiting::Write;
 use super::{Authority, NodeId, Scene};
 use crate::error::Result;
 use crate::math::Transform;
@@ -8,67 +12,122 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
-    Teleport { node: NodeId, position: DVec3, rotation: Option<DQuat> },
-    Warp { node: NodeId, by: Transform },
-    WarpMany { nodes: Vec<NodeId>, by: Transform },
-    WarpAll { by: Transform },
-    Reparent { node: NodeId, parent: Option<NodeId> },
-    Correct { node: NodeId, position: DVec3, rotation: DQuat },
-    Despawn { node: NodeId, linger: bool },
-    SetEnabled { node: NodeId, enabled: bool },
-    SetAuthority { node: NodeId, authority: Authority },
+    Teleport {
+        node: NodeId,
+        position: DVec3,
+        rotation: Option<DQuat>,
+    },
+    Warp {
+        node: NodeId,
+        by: Transform,
+    },
+    WarpMany {
+        nodes: Vec<NodeId>,
+        by: Transform,
+    },
+    WarpAll {
+        by: Transform,
+    },
+    Reparent {
+        node: NodeId,
+        parent: Option<NodeId>,
+    },
+    Correct {
+        node: NodeId,
+        position: DVec3,
+        rotation: DQuat,
+    },
+    Despawn {
+        node: NodeId,
+        linger: bool,
+    },
+    SetEnabled {
+        node: NodeId,
+        enabled: bool,
+    },
+    SetAuthority {
+        node: NodeId,
+        authority: Authority,
+    },
+    /// A manual write that has been accepted, and waits behind a jump.
+    Write {
+        node: NodeId,
+        write: Write,
+    },
+    /// Has a new node's first step drawn as motion from `pose`.
+    Launch {
+        node: NodeId,
+        pose: Transform,
+    },
 }
 
 impl Command {
-    /// What is left of it without the local nodes.
-    pub fn shared_part(&self, scene: &Scene) -> Option<Self> {
-        match *self {
-            Self::WarpAll { .. } => Some(self.clone()),
-            Self::WarpMany { ref nodes, by } => {
-                let nodes: Vec<_> = nodes.iter().copied().filter(|&node| !scene.is_local(node)).collect();
-                (!nodes.is_empty()).then_some(Self::WarpMany { nodes, by })
-            }
+    /// The nodes that it names. A warp of the whole scene names none.
+    pub(super) fn nodes(&self) -> &[NodeId] {
+        match self {
+            Self::WarpAll { .. } => &[],
+            Self::WarpMany { nodes, .. } => nodes,
             Self::Teleport { node, .. }
             | Self::Warp { node, .. }
             | Self::Reparent { node, .. }
             | Self::Correct { node, .. }
             | Self::Despawn { node, .. }
             | Self::SetEnabled { node, .. }
-            | Self::SetAuthority { node, .. } => (!scene.is_local(node)).then(|| self.clone()),
+            | Self::SetAuthority { node, .. }
+            | Self::Write { node, .. }
+            | Self::Launch { node, .. } => std::slice::from_ref(node),
+        }
+    }
+
+    /// What is left of it with only the nodes that `keep` holds for.
+    pub(super) fn with_only(&self, keep: impl Fn(NodeId) -> bool) -> Option<Self> {
+        match self {
+            Self::WarpMany { nodes, by } => {
+                let nodes: Vec<_> = nodes.iter().copied().filter(|&node| keep(node)).collect();
+                (!nodes.is_empty()).then_some(Self::WarpMany { nodes, by: *by })
+            }
+            _ => self.nodes().iter().all(|&node| keep(node)).then(|| self.clone()),
         }
     }
 }
 
 impl Scene {
-    pub(crate) fn obey(&mut self, command: &Command) -> Result {
-        match *command {
-            Command::Teleport { node, position, rotation } => self.teleport_to(node, position, rotation),
-            Command::Warp { node, by } => self.warp(node, by),
-            Command::WarpMany { ref nodes, by } => self.warp_many(nodes, by),
-            Command::WarpAll { by } => self.warp_all(by),
-            Command::Reparent { node, parent } => self.reparent(node, parent),
-            Command::Correct { node, position, rotation } => {
-                self.correct(node, position.to_array(), rotation.to_array())
-            }
-            Command::Despawn { node, linger: false } => self.despawn(node),
-            Command::Despawn { node, linger: true } => self.despawn_lingering(node),
-            Command::SetEnabled { node, enabled } => self.set_enabled(node, enabled),
-            Command::SetAuthority { node, authority } => self.set_authority(node, authority),
-        }
+    /// Carries out a command. Between steps, a recording is told of it.
+    pub(crate) fn command(&mut self, command: Command) -> Result {
+        self.trim_journal();
+        self.recorded(&command, |scene| scene.obey(&command))
     }
 
-    /// Carries out the jumps that came too late for the last step. One whose node has gone since is dropped.
-    pub(crate) fn obey_waiting(&mut self, mut refused: impl FnMut(crate::Error)) {
-        let mut waiting = std::mem::take(&mut self.data.waiting);
-        for mut command in waiting.drain(..) {
-            if let Command::WarpMany { nodes, .. } = &mut command {
-                nodes.retain(|&node| self.contains(node));
+    pub(super) fn obey(&mut self, command: &Command) -> Result {
+        match *command {
+            Command::Teleport { node, position, rotation } => self.obey_teleport(node, position, rotation),
+            Command::Warp { by, .. } | Command::WarpMany { by, .. } | Command::WarpAll { by } => {
+                self.obey_warp(command, by)
             }
-            match self.obey(&command) {
-                Ok(()) | Err(crate::Error::StaleNode(_)) => {}
-                Err(error) => refused(error),
+            Command::Reparent { node, parent } => self.obey_reparent(node, parent),
+            Command::Correct { node, position, rotation } => self.obey_correct(node, position, rotation),
+            Command::Despawn { node, linger } => {
+                let slot = self.slot(node)?;
+                self.remove_subtree(slot, if linger { Exit::Lingering } else { Exit::AtOnce });
+                Ok(())
+            }
+            Command::SetEnabled { node, enabled } => {
+                let slot = self.slot(node)?;
+                self.data.tree.flags_mut(slot).set_disabled(!enabled);
+                self.tell_components(slot, |table| table.after_handover);
+                Ok(())
+            }
+            Command::SetAuthority { node, authority } => {
+                let slot = self.slot(node)?;
+                self.data.tree.flags_mut(slot).choose(authority);
+                self.tell_components(slot, |table| table.after_handover);
+                Ok(())
+            }
+            Command::Write { node, write } => self.obey_write(node, &write),
+            Command::Launch { node, pose } => {
+                self.launch(self.slot(node)?, pose.checked()?);
+                Ok(())
             }
         }
-        self.data.waiting = waiting;
     }
 }

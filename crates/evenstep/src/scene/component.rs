@@ -1,5 +1,7 @@
+//! Components: state on nodes, and the hooks that tell them of jumps.
+
 use super::table::{Hook, Table};
-use super::{Authority, NodeId, Scene, Store};
+use super::{Authority, NodeId, Realm, Scene, Store};
 use crate::error::{Error, Result};
 use crate::math::Shift;
 use crate::state::State;
@@ -48,6 +50,13 @@ pub trait Component: State {
     /// Called when its node gets another parent.
     fn on_reparent(&mut self, _jump: &Jump) {}
 
+    /// Called when a teleport, warp or correction that moved `node` is complete, and the scene is as it will be.
+    /// This is the place to move what lives outside the component, such as a body in a physics world.
+    fn after_jump(_scene: &mut Scene, _node: NodeId) {}
+
+    /// Called when the authority of `node` has been set, or it has been enabled or disabled.
+    fn after_handover(_scene: &mut Scene, _node: NodeId) {}
+
     /// Called when a scene first meets the type, with the number of its table.
     #[doc(hidden)]
     fn on_register(_scene: &mut Scene, _table: usize) {}
@@ -59,10 +68,13 @@ pub struct Jump {
     pub(crate) local: Shift,
     pub(crate) world: Shift,
     pub(crate) whole_scene: bool,
+    /// Whether it is the correction of an ancestor.
+    pub(crate) is_inherited_correction: bool,
 }
 
 impl Jump {
-    pub(crate) const NONE: Self = Self { local: Shift::IDENTITY, world: Shift::IDENTITY, whole_scene: false };
+    pub(crate) const NONE: Self =
+        Self { local: Shift::IDENTITY, world: Shift::IDENTITY, whole_scene: false, is_inherited_correction: false };
 
     pub(crate) fn is_nothing(&self) -> bool {
         self.world == Shift::IDENTITY && self.local == Shift::IDENTITY
@@ -93,15 +105,18 @@ impl Scene {
     /// Puts a component on a node, in place of any of the same type.
     pub fn attach<T: Component>(&mut self, node: NodeId, component: T) -> Result {
         let slot = self.slot(node)?;
-        self.admit(&component, self.data.tree.is_local(slot), &|| self.label(node))?;
+        self.admit(&component, self.realm(slot), &|| self.label(node))?;
         let table = self.table::<T>()?;
+        self.note_edit(slot);
         self.data.tables[table].insert(slot, component);
         if let Some(authority) = T::AUTHORITY {
             let flags = self.data.tree.flags_mut(slot);
             if !flags.is_chosen() {
                 flags.choose(authority);
             }
-            self.data.rosters.iter_mut().filter(|roster| roster.gathers(authority)).for_each(|roster| roster.add(node));
+            for roster in self.data.rosters.iter_mut().filter(|roster| roster.gathers(authority)) {
+                roster.add(node);
+            }
         }
         T::on_attach(self, node);
         Ok(())
@@ -110,6 +125,7 @@ impl Scene {
     /// Takes a component off a node.
     pub fn detach<T: Component>(&mut self, node: NodeId) -> Option<T> {
         let slot = self.slot(node).ok()?;
+        self.note_edit(slot);
         let table = self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?;
         table.present.remove(slot);
         table.store_mut()?.remove(slot).inspect(|_| T::on_detach(self, node))
@@ -125,6 +141,7 @@ impl Scene {
     #[inline]
     pub fn get_mut<T: Component>(&mut self, node: NodeId) -> Option<&mut T> {
         let slot = self.slot(node).ok()?;
+        self.note_edit(slot);
         self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?.store_mut()?.get_mut(slot)
     }
 
@@ -134,7 +151,7 @@ impl Scene {
         let slot = self.slot(node)?;
         let missing = || Error::MissingComponent { node: self.label(node), component: T::NAME };
         let changed = change(self.get::<T>(node).ok_or_else(missing)?.clone());
-        self.admit(&changed, self.data.tree.is_local(slot), &|| self.label(node))?;
+        self.admit(&changed, self.realm(slot), &|| self.label(node))?;
         if let Some(component) = self.get_mut(node) {
             *component = changed;
         }
@@ -145,19 +162,21 @@ impl Scene {
     pub fn iter<T: Component>(&self) -> impl Iterator<Item = (NodeId, &T)> {
         let found = self.find_table::<T>().and_then(|table| Some((table, table.store::<T>()?)));
         found.into_iter().flat_map(move |(table, store)| {
-            table.present.iter().filter_map(move |slot| Some((self.data.tree.id(slot)?, store.get(slot)?)))
+            table
+                .present
+                .iter()
+                .filter(|&slot| self.is_in_sight(slot))
+                .filter_map(move |slot| Some((self.data.tree.id(slot)?, store.get(slot)?)))
         })
     }
 
     /// Visits every node that has a `T`, in the order of [`NodeId::index`], with the scene free to be changed.
     /// An error does not stop the rest, and the first is returned.
     pub fn for_each<T: Component>(&mut self, mut visit: impl FnMut(&mut Self, NodeId) -> Result) -> Result {
-        let (mut from, mut outcome) = (0, Ok(()));
+        let (mut from, mut outcome) = (self.first_active_slot(), Ok(()));
         while let Some(slot) = self.find_table::<T>().and_then(|table| table.present.next(from)) {
             from = slot + 1;
-            // A local node sits out the steps that a rollback repeats.
-            let sits_out = self.context.replaying && self.data.tree.is_local(slot);
-            if let Some(node) = self.data.tree.id(slot).filter(|_| !sits_out) {
+            if let Some(node) = self.data.tree.id(slot) {
                 outcome = outcome.and(visit(self, node));
             }
         }
@@ -195,20 +214,26 @@ impl Scene {
     pub(super) fn admit<T: Component>(
         &self,
         component: &T,
-        local: bool,
+        realm: Realm,
         label: &dyn Fn() -> super::NodeLabel,
     ) -> Result {
         component.validate().map_err(|error| error.about(label))?;
-        if !local && component.refers_to(&|node| self.is_local(node)) {
-            return Err(Error::DependsOnLocal(label()));
-        }
-        Ok(())
+        self.refuse_dependence(realm, |test| component.refers_to(test), label)
     }
 
     pub(super) fn call_hooks(&mut self, slot: u32, hook: Hook, jump: &Jump) {
         for table in self.data.tables.iter_mut().filter(|table| table.present.has(slot)) {
             if let Some(column) = &mut table.column {
                 column.hook(slot, hook, jump);
+            }
+        }
+    }
+
+    /// Calls the hook that `pick` takes from each table that has the slot.
+    pub(super) fn tell_components(&mut self, slot: u32, pick: fn(&Table) -> fn(&mut Self, NodeId)) {
+        for table in 0..self.data.tables.len() {
+            if let (true, Some(node)) = (self.table_has(table, slot), self.data.tree.id(slot)) {
+                pick(&self.data.tables[table])(self, node);
             }
         }
     }

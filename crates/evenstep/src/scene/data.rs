@@ -1,9 +1,13 @@
+//! The part of a scene that a snapshot copies.
+
 use super::channel::ChannelValues;
 use super::resource::Holder;
 use super::roster::Roster;
 use super::table::Table;
+use super::tally::Tallies;
 use super::tree::Tree;
-use super::{Command, NodeId, Offset, Store};
+use super::waiting::Waiting;
+use super::{NodeId, Offset, Store};
 use std::sync::{Arc, LazyLock};
 
 /// The number of the table of shake offsets, which every scene has.
@@ -12,19 +16,21 @@ pub(super) const OFFSETS: usize = 0;
 /// Everything of a scene that a snapshot holds.
 #[derive(Default)]
 pub(crate) struct Data {
-    pub tree: Tree,
+    pub(super) tree: Tree,
     /// Shared with snapshots until a named node comes or goes.
-    pub names: Arc<Store<Arc<str>>>,
+    pub(super) names: Arc<Store<Arc<str>>>,
     /// In the order in which their types were first met, which must not reach state.
-    pub tables: Vec<Table>,
+    pub(super) tables: Vec<Table>,
     /// In the order of their names.
-    pub resources: Vec<Box<dyn Holder>>,
-    pub rosters: Vec<Roster>,
-    /// Jumps for the start of the next step.
-    pub waiting: Vec<Command>,
+    pub(super) resources: Vec<Box<dyn Holder>>,
+    pub(super) rosters: Vec<Roster>,
+    pub(super) waiting: Waiting,
     /// Despawned nodes whose slots the picture still uses.
-    pub lingering: Vec<NodeId>,
-    pub channels: Vec<ChannelValues>,
+    pub(super) lingering: Vec<NodeId>,
+    /// How many shared nodes have been spawned since a step last ran.
+    pub(super) unstepped: u32,
+    pub(super) channels: Vec<ChannelValues>,
+    pub(super) tallies: Tallies,
 }
 
 impl Data {
@@ -33,11 +39,22 @@ impl Data {
         self.tables.get(OFFSETS).and_then(Table::store).unwrap_or_else(|| &EMPTY)
     }
 
-    /// Removes a slot's name and components, and takes it off every roster.
+    /// Removes a slot's components, and takes it off every roster.
     pub fn strip(&mut self, slot: u32) {
-        self.rename(slot, None);
-        self.tables.iter_mut().for_each(|table| table.remove(slot));
-        self.rosters.iter_mut().for_each(|roster| _ = roster.remove(slot));
+        for table in &mut self.tables {
+            table.remove(slot);
+        }
+        for roster in &mut self.rosters {
+            roster.remove(slot);
+        }
+    }
+
+    /// Removes what the picture reads of a slot, beside its transform.
+    pub fn strip_drawing(&mut self, slot: u32) {
+        for channel in &mut self.channels {
+            channel.values.remove(slot);
+        }
+        self.tallies.remove(slot);
     }
 
     pub fn rename(&mut self, slot: u32, name: Option<Arc<str>>) {
@@ -50,10 +67,12 @@ impl Data {
         }
     }
 
-    /// Becomes a copy of `source`, in its own buffers. The components and channels of the slots under `keep` stay.
-    /// Types that only this side knows stay known, and tables keep their numbers.
-    pub fn copy_from(&mut self, source: &Self, keep: u32) {
-        let Self { tree, names, tables, resources, rosters, waiting, lingering, channels } = source;
+    /// Becomes a copy of `source`, in its own buffers. Types that only this side knows stay known, and tables and
+    /// channels keep their numbers.
+    pub fn copy_from(&mut self, source: &Self) {
+        let Self { tree, names, tables, resources, rosters, waiting, lingering, unstepped, channels, tallies } = source;
+        self.unstepped = *unstepped;
+        self.tallies.clone_from(tallies);
         self.tree.clone_from(tree);
         self.names.clone_from(names);
         self.waiting.clone_from(waiting);
@@ -65,7 +84,7 @@ impl Data {
             }
         }
         for own in &mut self.tables {
-            own.copy_shared(tables.iter().find(|table| table.kind == own.kind), keep);
+            own.copy(tables.iter().find(|table| table.kind == own.kind));
         }
 
         for holder in resources {
@@ -91,14 +110,14 @@ impl Data {
 
         for channel in channels {
             if !self.channels.iter().any(|own| own.name == channel.name) {
-                self.channels.push(ChannelValues { values: Store::default(), name: channel.name.clone(), ..*channel });
+                self.channels.push(channel.blank());
             }
         }
         for own in &mut self.channels {
-            own.values.retain(|slot, _| slot < keep);
-            let values =
-                channels.iter().filter(|channel| channel.name == own.name).flat_map(|channel| channel.values.iter());
-            values.filter(|&(slot, _)| slot >= keep).for_each(|(slot, &value)| _ = own.values.insert(slot, value));
+            match channels.iter().find(|channel| channel.name == own.name) {
+                Some(channel) => own.values.clone_from(&channel.values),
+                None => own.values.clear(),
+            }
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What has happened to the scene since its pose buffer last looked, beyond plain writes.
 
-use super::{NodeId, Style};
+use super::{NodeId, Reporting, Scene, Style};
 use crate::math::{Shift, Transform};
 use glam::DVec3;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Poses and shifts are kept apart and given by number, which keeps a million spawns small.
 #[derive(Clone, Copy, Debug)]
@@ -19,20 +20,32 @@ pub(crate) enum Event {
         slot: u32,
         style: Style,
     },
-    /// Both poses are to be this one. `cut` says whether that is reported.
+    /// The slot is among those that a cut moves.
+    Cut {
+        slot: u32,
+        reporting: Reporting,
+    },
+    /// Both poses are to be this one.
     Landed {
         slot: u32,
         pose: u32,
-        cut: bool,
     },
     /// The slot has just landed on another, and is to be drawn from where that one was a step ago.
     Matched {
         slot: u32,
         other: u32,
     },
-    /// The slot and its descendants were moved by this world shift.
+    /// The slot was moved by this world shift, and its parent was not.
     Warped {
         slot: u32,
+        shift: u32,
+    },
+    /// The slot is among those that a warp moves, unless that is of the whole scene.
+    Carried {
+        slot: u32,
+        shift: u32,
+    },
+    SceneWarped {
         shift: u32,
     },
     Reparented {
@@ -41,6 +54,11 @@ pub(crate) enum Event {
     },
     /// The slot was moved by this shift in its parent's frame, which is to fade in.
     Corrected {
+        slot: u32,
+        shift: u32,
+    },
+    /// As `Corrected`, for a rig that has gone along with its target.
+    CorrectedAlong {
         slot: u32,
         shift: u32,
     },
@@ -62,80 +80,142 @@ impl Velocity {
     }
 }
 
+/// A place in a journal.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bookmark {
+    epoch: u64,
+    event: u64,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     /// Which pose buffer reads it. With none, 0, nothing is kept.
-    pub reader: u64,
+    reader: u64,
     /// Goes up when the events no longer lead from what the reader has to the scene: it must start afresh.
-    pub epoch: u64,
+    epoch: u64,
     /// The number of the first event.
-    pub start: u64,
-    pub events: Vec<Event>,
-    pub poses: Vec<Transform>,
-    pub shifts: Vec<Shift>,
-    pub velocities: Vec<Velocity>,
-    /// How many events the trim before last dropped.
-    last_trimmed: usize,
+    start: u64,
+    /// The number of the first event that has not been read. A draw sets it, though it only borrows the scene.
+    read: AtomicU64,
+    events: Vec<Event>,
+    poses: Vec<Transform>,
+    shifts: Vec<Shift>,
+    pub(super) velocities: Vec<Velocity>,
+    /// The most events that one trim has dropped.
+    most_trimmed: usize,
 }
 
 impl Journal {
-    /// A reader that has gone away must not make it grow for ever.
-    const MOST_EVENTS: usize = 4 * super::Scene::MAX_NODES;
-
-    pub fn log(&mut self, event: Event) {
-        if self.events.len() >= Self::MOST_EVENTS {
-            self.restart();
-        } else if self.reader != 0 {
-            self.events.push(event);
-        }
+    pub fn reader(&self) -> u64 {
+        self.reader
     }
 
-    pub fn log_pose(&mut self, pose: Transform, event: impl FnOnce(u32) -> Event) {
-        if self.reader != 0 {
-            self.poses.push(pose);
-            self.log(event(self.poses.len() as u32 - 1));
-        }
+    pub fn end(&self) -> Bookmark {
+        Bookmark { epoch: self.epoch, event: self.start + self.events.len() as u64 }
     }
 
-    pub fn log_shift(&mut self, shift: Shift, event: impl FnOnce(u32) -> Event) {
-        if self.reader != 0 {
-            self.shifts.push(shift);
-            self.log(event(self.shifts.len() as u32 - 1));
-        }
+    /// Lets the events so far be dropped.
+    pub fn mark_read(&self) {
+        self.read.store(self.end().event, Ordering::Relaxed);
     }
 
-    pub fn log_velocity(&mut self, velocity: Velocity) {
-        if self.reader != 0 {
-            self.velocities.push(velocity);
-        }
+    /// The events after `from`. `None` if the reader must start afresh.
+    pub fn since(&self, from: Bookmark) -> Option<&[Event]> {
+        let skipped = from.event.checked_sub(self.start).filter(|_| from.epoch == self.epoch)?;
+        self.events.get(skipped as usize..)
+    }
+
+    pub fn pose(&self, number: u32) -> &Transform {
+        &self.poses[number as usize]
+    }
+
+    pub fn shift(&self, number: u32) -> &Shift {
+        &self.shifts[number as usize]
+    }
+
+    pub fn velocities(&self) -> &[Velocity] {
+        &self.velocities
     }
 
     pub fn has_jumps(&self) -> bool {
         !self.poses.is_empty() || !self.shifts.is_empty()
     }
 
-    pub fn end(&self) -> u64 {
-        self.start + self.events.len() as u64
+    pub(super) fn log(&mut self, event: Event) {
+        if self.reader != 0 {
+            self.events.push(event);
+        }
     }
 
-    /// Drops the events, which have been read.
-    pub fn trim(&mut self) {
+    /// Keeps a pose for the events that follow, and gives its number.
+    pub(super) fn keep_pose(&mut self, pose: Transform) -> u32 {
+        let number = self.poses.len() as u32;
+        if self.reader != 0 {
+            self.poses.push(pose);
+        }
+        number
+    }
+
+    /// Keeps a shift for the events that follow, and gives its number.
+    pub(super) fn keep_shift(&mut self, shift: Shift) -> u32 {
+        let number = self.shifts.len() as u32;
+        if self.reader != 0 {
+            self.shifts.push(shift);
+        }
+        number
+    }
+
+    pub(super) fn log_velocity(&mut self, velocity: Velocity) {
+        if self.reader != 0 {
+            self.velocities.push(velocity);
+        }
+    }
+
+    fn drop_events(&mut self) {
         const BURST: usize = 4096;
         let trimmed = self.events.len();
-        self.start = self.end();
+        self.start += trimmed as u64;
         self.events.clear();
         self.poses.clear();
         self.shifts.clear();
         // Building a scene is a burst that does not come again, so its room is given back. Steady churn keeps its own.
-        if trimmed > BURST && self.last_trimmed == 0 {
+        if trimmed > BURST && self.most_trimmed == 0 {
             self.events.shrink_to(BURST);
         }
-        self.last_trimmed = self.last_trimmed.max(trimmed);
+        self.most_trimmed = self.most_trimmed.max(trimmed);
     }
 
-    pub fn restart(&mut self) {
-        self.trim();
+    pub(super) fn restart(&mut self) {
+        self.drop_events();
         self.velocities.clear();
         self.epoch += 1;
+    }
+}
+
+impl Scene {
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// Gives the journal a new reader, in place of any other.
+    pub(crate) fn restart_journal(&mut self) {
+        self.journal.reader += 1;
+        self.journal.restart();
+    }
+
+    /// Drops the events if they have all been read, or if they have piled up with nobody reading them.
+    #[inline]
+    pub(crate) fn trim_journal(&mut self) {
+        const EVENTS_A_SLOT: usize = 64;
+        const SPARE_EVENTS: usize = 1 << 14;
+        let journal = &mut self.journal;
+        if journal.events.is_empty() {
+            return;
+        }
+        if *journal.read.get_mut() == journal.end().event {
+            journal.drop_events();
+        } else if journal.events.len() > SPARE_EVENTS + EVENTS_A_SLOT * self.data.tree.slots() as usize {
+            journal.restart();
+        }
     }
 }

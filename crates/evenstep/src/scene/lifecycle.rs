@@ -1,22 +1,28 @@
 //! Spawning and despawning.
 
-use super::{Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Scene};
-use crate::error::{Error, Result, require};
+use super::{Command, Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Realm, Scene};
+use crate::error::Result;
 use std::sync::Arc;
+
+/// How a despawned node leaves the picture.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Exit {
+    AtOnce,
+    Lingering,
+}
 
 impl Scene {
     /// Adds a node, and gives its id at once. It is drawn smoothly from now on.
     pub fn spawn<C: Components>(&mut self, node: Node<C>) -> Result<NodeId> {
         let Node { plan, components } = node;
-        let id = self.data.tree.next_id(plan.local)?;
+        let id = self.next_id(plan.realm)?;
         let label = || NodeLabel { id, name: plan.name.clone() };
         let transform = plan.transform.checked().map_err(|error| error.about(&label))?;
         let parent = plan.parent.map_or(Ok(NONE), |parent| self.slot(parent))?;
-        if !plan.local && self.data.tree.is_local(parent) {
-            return Err(Error::DependsOnLocal(label()));
-        }
-        components.admit(self, plan.local, &label)?;
+        self.refuse_dependence(plan.realm, |test| plan.parent.is_some_and(test), &label)?;
+        components.admit(self, plan.realm, &label)?;
 
+        self.trim_journal();
         let (tree, slot) = (&mut self.data.tree, id.slot);
         tree.claim(id);
         tree.link(slot, parent);
@@ -28,76 +34,78 @@ impl Scene {
         if let Some(name) = plan.name {
             Arc::make_mut(&mut self.data.names).insert(slot, name);
         }
+        if plan.realm == Realm::Shared {
+            self.data.unstepped = self.data.unstepped.saturating_add(1);
+        }
         self.place(slot, &transform);
         self.journal.log(Event::Spawned { node: id, parent, style: plan.style });
         components.attach(self, id)?;
         if plan.launched {
-            self.journal.log_pose(self.data.tree.transform(slot), |pose| Event::Landed { slot, pose, cut: false });
+            let pose = self.data.tree.transform(slot);
+            self.launch(slot, pose);
+            self.note_launch(id, pose);
         }
         Ok(id)
     }
 
     /// Removes a node and its descendants. Rigs that targeted them go idle.
     pub fn despawn(&mut self, node: NodeId) -> Result {
-        self.remove_subtree(node, false)
+        self.command(Command::Despawn { node, linger: false })
     }
 
     /// [`Scene::despawn`], but the nodes stay in the picture until it has caught up with them, so that a shell is
     /// seen to reach the wall. Their ids are stale at once, except to a [`Frame`](crate::Frame).
     pub fn despawn_lingering(&mut self, node: NodeId) -> Result {
-        self.remove_subtree(node, true)
+        self.command(Command::Despawn { node, linger: true })
     }
 
-    /// Makes room for `count` [local](Node::local) nodes. Call it before any spawn, with the same count on every
-    /// machine: shared nodes then get the same ids whatever local ones each machine has.
-    pub fn reserve_local(&mut self, count: usize) -> Result {
-        let tree = &mut self.data.tree;
-        require(count <= Self::MAX_LOCAL_NODES, "the count of local nodes", "at most 65536")?;
-        if tree.slots() > tree.local_slots {
-            return Err(Error::Unavailable("room for local nodes must be reserved before any shared node is spawned."));
-        }
-        tree.add_slots((count as u32).saturating_sub(tree.local_slots));
-        tree.local_slots = tree.slots();
-        Ok(())
+    /// The despawned nodes that the picture still has.
+    pub(crate) fn lingering(&self) -> &[NodeId] {
+        &self.data.lingering
     }
 
-    fn remove_subtree(&mut self, node: NodeId, linger: bool) -> Result {
-        let root = self.slot(node)?;
+    /// Only a step releases the nodes that linger. So that a paused game can go on spawning and despawning, there
+    /// is a limit to them once this many nodes have come since the last step.
+    fn has_room_to_linger(&self) -> bool {
+        const MOST_IN_A_PAUSE: usize = 256;
+        self.is_in_step() || self.data.lingering.len().min(self.data.unstepped as usize) < MOST_IN_A_PAUSE
+    }
+
+    pub(super) fn remove_subtree(&mut self, root: u32, exit: Exit) {
+        let lingers = exit == Exit::Lingering && self.has_room_to_linger();
         let mut doomed = std::mem::take(&mut self.jumped.doomed);
         doomed.extend(self.data.tree.subtree(root));
         // Children go first, so the chain above each is whole when its turn comes.
         while let Some(slot) = doomed.pop() {
-            let last_pose = (linger && !self.data.tree.is_local(slot)).then(|| self.world_pose(slot).checked().ok());
+            let last_pose = (lingers && self.realm(slot) == Realm::Shared).then(|| self.world_pose(slot).checked());
+            let node = self.data.tree.id(slot);
+            self.keep_if_orphaned(slot, root);
             self.data.tree.unlink(slot);
+            self.data.rename(slot, None);
             self.data.strip(slot);
+            self.data.tree.vacate(slot);
             self.paths.forget(slot);
-            match (last_pose.flatten(), self.data.tree.id(slot)) {
+            if let (Some(Ok(pose)), Some(node)) = (last_pose, node) {
                 // The slot is captured once more, as a root, since its parent may not outlast it.
-                (Some(pose), Some(id)) => {
-                    self.data.tree.vacate(slot);
-                    self.place(slot, &pose);
-                    self.data.lingering.push(id);
-                    self.journal.log(Event::Reparented { slot, parent: NONE });
-                }
-                _ => {
-                    self.data.tree.vacate(slot);
-                    self.release(slot);
-                }
+                self.place(slot, &pose);
+                self.data.lingering.push(node);
+                self.journal.log(Event::Reparented { slot, parent: NONE });
+            } else {
+                self.release(slot);
             }
         }
         self.jumped.doomed = doomed;
-        Ok(())
     }
 
     /// Ends the stay of the nodes that the picture has now caught up with.
-    pub(crate) fn release_lingering(&mut self) {
+    pub(super) fn release_lingering(&mut self) {
         while let Some(node) = self.data.lingering.pop() {
             self.release(node.slot);
         }
     }
 
     fn release(&mut self, slot: u32) {
-        self.data.channels.iter_mut().for_each(|channel| _ = channel.values.remove(slot));
+        self.data.strip_drawing(slot);
         self.place(slot, &PoseBlock::BLANK.get(0));
         self.data.tree.release(slot);
         self.journal.log(Event::Despawned { slot });

@@ -2,14 +2,20 @@
 
 mod authority;
 mod bits;
+mod block;
+mod catch_up;
 mod channel;
 mod command;
 mod component;
 mod data;
-mod id;
+mod edits;
+mod followers;
 mod journal;
 mod jump;
+mod jumped;
 mod lifecycle;
+mod local;
+mod moment;
 mod node;
 mod paths;
 mod prefetch;
@@ -17,31 +23,42 @@ mod resource;
 mod restore;
 mod roster;
 mod saved;
+mod shelf;
 mod solids;
 mod store;
 mod table;
+mod tally;
 mod transforms;
 mod tree;
+mod waiting;
+mod warp;
 
-pub use authority::{Authority, Conflict};
+pub(crate) use crate::authority::{Authority, Conflict};
+pub(crate) use crate::id::{NodeId, NodeLabel};
+pub(crate) use crate::math::Offset;
 pub(crate) use bits::{Bits, lanes};
+pub(crate) use block::{LANES, NONE, PoseBlock, Style};
+pub(crate) use catch_up::Mispredictions;
 pub use channel::Channel;
 pub(crate) use command::Command;
 pub use component::{Component, Jump};
 pub(crate) use data::Data;
-pub use id::{NodeId, NodeLabel};
-pub(crate) use journal::{Event, Journal, Velocity};
-pub(crate) use jump::Followers;
+pub(crate) use edits::{Edited, StateCopy};
+pub(crate) use followers::{Cause, Change, Followers, LookChange, Poses, Responses, Watched};
+pub(crate) use journal::{Bookmark, Event, Journal, Velocity};
+pub(crate) use jumped::Reporting;
+pub(crate) use local::Realm;
+pub(crate) use moment::{Context, Moment};
 pub use node::{Blend, Components, Node};
 pub(crate) use paths::Paths;
 pub(crate) use prefetch::{AHEAD, LARGE, prefetch};
 pub use resource::Resource;
-pub(crate) use roster::{Tracker, tracking_system};
+pub(crate) use roster::Tracker;
 pub(crate) use saved::SavedScene;
 pub use solids::{Ball, Solids};
 pub(crate) use store::Store;
-pub(crate) use transforms::Offset;
-pub(crate) use tree::{LANES, NONE, PoseBlock, Style, grow};
+pub(crate) use tally::Warps;
+pub(crate) use tree::{Tree, grow};
 
 use crate::error::{Error, Result};
 use std::sync::Arc;
@@ -52,30 +69,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// A write is made as the authority of whoever is running: a system's own inside a step, and
 /// [`Authority::Manual`] everywhere else.
 pub struct Scene {
-    pub(crate) data: Data,
+    data: Data,
     /// Tells this scene from every other. It is not state.
-    pub(crate) token: u64,
-    pub(crate) journal: Journal,
-    pub(crate) context: Context,
-    pub(crate) followers: Option<Arc<dyn Followers>>,
+    token: u64,
+    journal: Journal,
+    edits: edits::Edits,
+    context: Context,
+    followers: Option<Arc<dyn Followers>>,
     conflicts: authority::Conflicts,
     paths: Paths,
-    jumped: jump::Jumped,
-    kept: restore::Kept,
-}
-
-/// Who is running, and when.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Context {
-    pub writer: Authority,
-    /// The length of the step, or 0 between steps.
-    pub dt: f64,
-    /// Whether jumps wait for the next step.
-    pub late: bool,
-    /// Whether this step is being run again after a rollback, which local nodes sit out.
-    pub replaying: bool,
-    /// Whether local rigs are catching up with the cuts of a rollback, which shared ones have had.
-    pub catching_up: bool,
+    jumped: jumped::Jumped,
+    locals: local::Locals,
+    abandoned: catch_up::Abandoned,
 }
 
 impl Default for Scene {
@@ -92,7 +97,7 @@ impl std::fmt::Debug for Scene {
 
 impl Scene {
     /// The most nodes that a scene holds at once.
-    pub const MAX_NODES: usize = 1 << 24;
+    pub const MAX_NODES: usize = NodeId::MOST_SLOTS;
 
     /// The most nodes that [`Scene::reserve_local`] makes room for.
     pub const MAX_LOCAL_NODES: usize = 1 << 16;
@@ -109,7 +114,9 @@ impl Scene {
             conflicts: Default::default(),
             paths: Paths::default(),
             jumped: Default::default(),
-            kept: Default::default(),
+            edits: Default::default(),
+            locals: Default::default(),
+            abandoned: Default::default(),
         };
         scene.data.tables.push(table::Table::of::<Offset>());
         scene
@@ -172,15 +179,7 @@ impl Scene {
     /// Systems skip a disabled node, silently, and it resumes where it stopped. It is still drawn,
     /// and its children have flags of their own.
     pub fn set_enabled(&mut self, node: NodeId, enabled: bool) -> Result {
-        let slot = self.slot(node)?;
-        self.data.tree.flags_mut(slot).set_disabled(!enabled);
-        Ok(())
-    }
-
-    /// Whether the node was spawned with [`Node::local`].
-    #[inline]
-    pub fn is_local(&self, node: NodeId) -> bool {
-        self.contains(node) && self.data.tree.is_local(node.slot)
+        self.command(Command::SetEnabled { node, enabled })
     }
 
     /// Changes how the node is drawn between steps. This is not state.
@@ -190,17 +189,31 @@ impl Scene {
         Ok(())
     }
 
+    /// Sets whether the pose buffer tracks the node. A free camera never is.
+    pub(crate) fn set_tracked(&mut self, node: NodeId, tracked: bool) -> Result {
+        let slot = self.slot(node)?;
+        let style = self.data.tree.style(slot);
+        if style.is_tracked() != tracked && !style.on_frame_time() {
+            self.restyle(slot, |style| style.tracked(tracked));
+        }
+        Ok(())
+    }
+
     pub(crate) fn restyle(&mut self, slot: u32, change: impl FnOnce(Style) -> Style) {
+        self.trim_journal();
         let style = self.data.tree.style_mut(slot);
         *style = change(*style);
         self.journal.log(Event::Restyled { slot, style: *style });
     }
 
-    /// Whether systems are to step the node now.
+    /// Tells this scene from every other.
+    pub(crate) fn token(&self) -> u64 {
+        self.token
+    }
+
     #[inline]
-    pub(crate) fn is_stepped(&self, node: NodeId) -> bool {
-        let sits_out = |slot| self.context.replaying || self.data.tree.style(slot).on_frame_time();
-        self.is_enabled(node) && !(self.data.tree.is_local(node.slot) && sits_out(node.slot))
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.data.tree
     }
 
     #[inline]

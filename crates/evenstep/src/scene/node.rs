@@ -1,4 +1,6 @@
-use super::{Authority, Component, NodeId, NodeLabel, Scene, Style};
+//! The builder of a node.
+
+use super::{Authority, Component, NodeId, NodeLabel, Realm, Scene, Style};
 use crate::error::Result;
 use crate::math::{IntoRotation, IntoVector, Transform};
 use serde::{Deserialize, Serialize};
@@ -35,7 +37,7 @@ pub(super) struct Plan {
     pub style: Style,
     pub disabled: bool,
     pub launched: bool,
-    pub local: bool,
+    pub realm: Realm,
 }
 
 impl Node {
@@ -119,7 +121,7 @@ impl<C> Node<C> {
     /// Keeps it out of the hash and of rollback, as each player's own camera must be. No shared node may depend on
     /// it, and it needs room from [`Scene::reserve_local`].
     pub fn local(mut self) -> Self {
-        self.plan.local = true;
+        self.plan.realm = Realm::Local;
         self
     }
 
@@ -136,15 +138,15 @@ pub trait Components: sealed::List {}
 impl<C: sealed::List> Components for C {}
 
 mod sealed {
-    use super::{Component, NodeId, NodeLabel, Result, Scene};
+    use super::{Component, NodeId, NodeLabel, Realm, Result, Scene};
 
     pub trait List {
-        fn admit(&self, scene: &mut Scene, local: bool, label: &dyn Fn() -> NodeLabel) -> Result;
+        fn admit(&self, scene: &mut Scene, realm: Realm, label: &dyn Fn() -> NodeLabel) -> Result;
         fn attach(self, scene: &mut Scene, node: NodeId) -> Result;
     }
 
     impl List for () {
-        fn admit(&self, _: &mut Scene, _: bool, _: &dyn Fn() -> NodeLabel) -> Result {
+        fn admit(&self, _: &mut Scene, _: Realm, _: &dyn Fn() -> NodeLabel) -> Result {
             Ok(())
         }
 
@@ -154,10 +156,10 @@ mod sealed {
     }
 
     impl<C: List, T: Component> List for (C, T) {
-        fn admit(&self, scene: &mut Scene, local: bool, label: &dyn Fn() -> NodeLabel) -> Result {
-            self.0.admit(scene, local, label)?;
+        fn admit(&self, scene: &mut Scene, realm: Realm, label: &dyn Fn() -> NodeLabel) -> Result {
+            self.0.admit(scene, realm, label)?;
             scene.register::<T>()?;
-            scene.admit(&self.1, local, label)
+            scene.admit(&self.1, realm, label)
         }
 
         fn attach(self, scene: &mut Scene, node: NodeId) -> Result {

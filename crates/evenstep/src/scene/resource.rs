@@ -1,7 +1,9 @@
+//! Resources: state that belongs to the whole scene.
+
 use super::{Scene, Solids};
 use crate::error::{Error, Result};
 use crate::math::Shift;
-use crate::state::{State, StateWriter, decode, encode};
+use crate::state::{State, StateWriter, decode, encode, require_same, unfaithful};
 use std::any::{Any, TypeId};
 
 /// State that belongs to the scene as a whole, such as a score or a physics world.
@@ -19,6 +21,11 @@ pub trait Resource: State {
 
     /// Called when the whole scene is warped.
     fn on_warp(&mut self, _shift: &Shift) {}
+
+    /// Refuses to be saved as bytes, if they would leave out something that it holds now.
+    fn check_savable(&self) -> Result {
+        Ok(())
+    }
 
     /// Called on a resource that was loaded from bytes, with the one that the scene has now. This is the place to
     /// take over what is not saved.
@@ -38,6 +45,8 @@ pub(crate) trait Holder: Any + Send + Sync {
     fn copy(&mut self, source: Option<&dyn Holder>);
     fn describe(&self, out: &mut StateWriter);
     fn save(&self) -> Option<Result<Vec<u8>>>;
+    /// Refuses what `save` gave if it would not load as this resource.
+    fn check_saved(&self, bytes: &[u8]) -> Result;
     /// A holder of what `bytes` say, in place of this one.
     fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>>;
     fn warp(&mut self, shift: &Shift);
@@ -81,7 +90,12 @@ impl<T: Resource> Holder for Held<T> {
     }
 
     fn save(&self) -> Option<Result<Vec<u8>>> {
-        self.0.as_ref().map(encode)
+        self.0.as_ref().map(|resource| resource.check_savable().and_then(|()| encode(resource)))
+    }
+
+    fn check_saved(&self, bytes: &[u8]) -> Result {
+        let loaded: Box<T> = decode(bytes, T::NAME).map_err(|error| unfaithful(T::NAME, &error))?;
+        require_same(T::NAME, &self.0, &Some(loaded))
     }
 
     fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>> {
@@ -100,6 +114,20 @@ impl<T: Resource> Holder for Held<T> {
 
     fn solids(&self) -> Option<&dyn Solids> {
         self.0.as_ref()?.solids()
+    }
+}
+
+/// A scene whose resource has been taken out. It puts that back when dropped, also after a panic.
+struct Loan<'a, T: Resource> {
+    scene: &'a mut Scene,
+    resource: Option<Box<T>>,
+}
+
+impl<T: Resource> Drop for Loan<'_, T> {
+    fn drop(&mut self) {
+        if let Some(resource) = self.resource.take() {
+            self.scene.put_back(resource);
+        }
     }
 }
 
@@ -139,10 +167,19 @@ impl Scene {
 
     /// Lends out a resource together with the rest of the scene, in which it is absent meanwhile.
     pub fn with_resource<T: Resource, R>(&mut self, visit: impl FnOnce(&mut T, &mut Self) -> Result<R>) -> Result<R> {
-        let mut resource = self.held::<T>().and_then(Option::take).ok_or(Error::MissingResource(T::NAME))?;
-        let outcome = visit(&mut resource, self);
-        self.put_back(resource);
-        outcome
+        let resource = self.held::<T>().and_then(Option::take);
+        let loan = &mut Loan { scene: self, resource };
+        visit(loan.resource.as_deref_mut().ok_or(Error::MissingResource(T::NAME))?, loan.scene)
+    }
+
+    /// The name and version of each resource type that has a version.
+    pub(crate) fn resource_versions(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let all = self.data.resources.iter().map(|resource| (resource.name(), resource.version()));
+        all.filter(|(_, version)| !version.is_empty())
+    }
+
+    pub(crate) fn resource_solids(&self) -> impl Iterator<Item = &dyn Solids> {
+        self.data.resources.iter().filter_map(|resource| resource.solids())
     }
 
     fn put_back<T: Resource>(&mut self, resource: Box<T>) {
@@ -152,6 +189,7 @@ impl Scene {
     }
 
     fn held<T: Resource>(&mut self) -> Option<&mut Option<Box<T>>> {
+        self.note_shared_edit();
         let mut holders = self.data.resources.iter_mut();
         Some(&mut holders.find_map(|holder| (&mut **holder as &mut dyn Any).downcast_mut::<Held<T>>())?.0)
     }

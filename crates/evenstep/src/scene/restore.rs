@@ -1,89 +1,67 @@
-//! Going back to a snapshot's state, which local nodes sit out.
+//! Copying a scene's state out, and replacing it.
 
-use super::tree::Flags;
-use super::{Data, NONE, NodeId, Scene, Style};
+use super::{Data, Event, NodeId, Scene, Tree};
 use crate::error::{Error, Result};
-use crate::math::Transform;
-use std::sync::Arc;
-
-/// Working space for the local nodes, which are lifted out and put back.
-#[derive(Debug, Default)]
-pub(super) struct Kept {
-    slots: Vec<KeptSlot>,
-    tracked: Vec<(usize, NodeId)>,
-}
-
-#[derive(Debug)]
-struct KeptSlot {
-    generation: u32,
-    parent: Option<NodeId>,
-    name: Option<Arc<str>>,
-    transform: Transform,
-    world: Transform,
-    flags: Flags,
-    style: Style,
-}
 
 impl Scene {
-    pub(crate) fn restore(&mut self, source: &Data) -> Result {
-        let mut keep = self.data.tree.local_slots;
-        if keep != source.tree.local_slots {
-            if (0..keep).any(|slot| self.data.tree.id(slot).is_some()) {
-                return Err(Error::Unavailable("the snapshot was taken with another count in `reserve_local`."));
-            }
-            keep = 0;
+    pub(crate) fn copy_into(&self, snapshot: &mut Data) {
+        snapshot.copy_from(&self.data);
+    }
+
+    /// Refuses state that cannot take the place of this scene's.
+    pub(crate) fn check_fits(&self, source: &Data) -> Result {
+        if self.data.tree.reserved != source.tree.reserved
+            && (self.local_nodes().next().is_some() || self.is_rolling_back())
+        {
+            return Err(Error::Unavailable("the snapshot was taken with another count in `reserve_local`."));
         }
-        let mut kept = std::mem::take(&mut self.kept);
-        self.lift_locals(keep, &mut kept);
+        Ok(())
+    }
+
+    /// Replaces the state, so that the pose buffer has to start afresh. Call [`Scene::check_fits`] first.
+    pub(super) fn replace(&mut self, source: &Data) {
+        self.replace_data(source);
+        self.journal.restart();
+        self.edits.note_restore();
+    }
+
+    /// Replaces the state as if ordinary spawns, despawns and writes had led to it.
+    pub(crate) fn adopt(&mut self, source: &Data) -> Result {
+        self.check_fits(source)?;
+        let (before, lingered) = (self.data.tree.clone(), self.data.lingering.clone());
+        self.replace_data(source);
+        self.note_shared_edit();
+
+        let (tree, journal) = (&self.data.tree, &mut self.journal);
+        let is_same = |node: NodeId| {
+            let parent = |tree: &Tree| tree.id(tree.parent(node.slot));
+            before.contains(node) && tree.contains(node) && parent(&before) == parent(tree)
+        };
+        let gone = before.walk().filter_map(|slot| before.id(slot)).filter(|&node| !is_same(node));
+        for node in gone.chain(lingered.iter().copied().filter(|node| !self.data.lingering.contains(node))) {
+            journal.log(Event::Despawned { slot: node.slot });
+        }
+        for node in tree.walk().filter_map(|slot| tree.id(slot)) {
+            let (slot, style) = (node.slot, tree.style(node.slot));
+            if !is_same(node) {
+                journal.log(Event::Spawned { node, parent: tree.parent(slot), style });
+            } else if style != before.style(slot) {
+                journal.log(Event::Restyled { slot, style });
+            }
+        }
+        if tree.slots() < before.slots() {
+            // Events that have not been read yet may name slots that no longer exist.
+            journal.restart();
+        }
+        Ok(())
+    }
+
+    fn replace_data(&mut self, source: &Data) {
         let known = self.data.tables.len();
-        self.data.copy_from(source, keep);
-        self.return_locals(&mut kept);
-        self.kept = kept;
+        self.keeping_locals(|scene| scene.data.copy_from(source));
         for table in known..self.data.tables.len() {
             (self.data.tables[table].on_register)(self, table);
         }
         self.paths.clear();
-        self.journal.restart();
-        Ok(())
-    }
-
-    fn lift_locals(&self, count: u32, kept: &mut Kept) {
-        let tree = &self.data.tree;
-        kept.slots.extend((0..count).map(|slot| KeptSlot {
-            generation: tree.generation(slot),
-            parent: tree.id(tree.parent(slot)),
-            name: self.data.names.get(slot).cloned(),
-            transform: tree.transform(slot),
-            world: self.world_pose(slot),
-            flags: tree.flags(slot),
-            style: tree.style(slot),
-        }));
-        for (number, roster) in self.data.rosters.iter().enumerate().filter(|_| count > 0) {
-            kept.tracked.extend(roster.nodes().filter(|node| node.slot < count).map(|node| (number, node)));
-        }
-    }
-
-    fn return_locals(&mut self, kept: &mut Kept) {
-        let (data, count) = (&mut self.data, kept.slots.len() as u32);
-        (0..count).for_each(|slot| data.tree.unlink(slot));
-        for (slot, own) in (0..).zip(&mut kept.slots) {
-            if data.tree.id(slot).is_some() {
-                data.tree.vacate(slot);
-                data.rosters.iter_mut().for_each(|roster| _ = roster.remove(slot));
-            }
-            data.rename(slot, own.name.take());
-            match NodeId::from_bits(u64::from(own.generation) << 32 | u64::from(slot)) {
-                Some(node) => data.tree.occupy(node),
-                None => data.tree.set_generation(slot, own.generation),
-            }
-            (*data.tree.flags_mut(slot), *data.tree.style_mut(slot)) = (own.flags, own.style);
-        }
-        for (slot, own) in (0..).zip(kept.slots.drain(..)) {
-            // A node whose parent is not in the snapshot stays where it is, as a root.
-            let parent = own.parent.filter(|&parent| data.tree.contains(parent));
-            data.tree.link(slot, parent.map_or(NONE, |parent| parent.slot));
-            data.tree.set_transform(slot, if parent == own.parent { &own.transform } else { &own.world });
-        }
-        kept.tracked.drain(..).for_each(|(number, node)| data.rosters[number].add(node));
     }
 }

@@ -1,18 +1,18 @@
 //! The ordered sets of nodes that systems work through. They are state, so the scene keeps them.
 
-use super::{Authority, Bits, NONE, NodeId, Scene};
+use super::{Authority, Bits, NONE, NodeId, Realm, Scene};
 use crate::error::{Error, Result};
 use crate::state::clone_in_place;
 
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
     /// The authority of the system that it is for.
-    pub authority: Authority,
+    pub(super) authority: Authority,
     /// Whether it takes in every node that gets a component of that authority.
-    pub automatic: bool,
-    pub disposed: bool,
+    pub(super) automatic: bool,
+    pub(super) disposed: bool,
     /// A removed node leaves a gap, so that a pass is not disturbed.
-    pub entries: Vec<Option<NodeId>>,
+    entries: Vec<Option<NodeId>>,
     places: Vec<u32>,
     count: usize,
     in_pass: bool,
@@ -31,7 +31,16 @@ impl Roster {
     }
 
     pub fn has(&self, slot: u32) -> bool {
-        self.places.get(slot as usize).is_some_and(|&place| place != NONE)
+        self.place(slot).is_some()
+    }
+
+    /// Where the slot comes in the order.
+    pub fn place(&self, slot: u32) -> Option<u32> {
+        self.places.get(slot as usize).copied().filter(|&place| place != NONE)
+    }
+
+    pub fn is_disposed(&self) -> bool {
+        self.disposed
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
@@ -62,14 +71,18 @@ impl Roster {
     }
 
     pub fn clear(&mut self) {
-        self.entries.iter_mut().filter_map(Option::take).for_each(|node| self.places[node.index()] = NONE);
+        for node in self.entries.iter_mut().filter_map(Option::take) {
+            self.places[node.index()] = NONE;
+        }
         self.count = 0;
     }
 
     fn close_gaps(&mut self) {
         if !self.in_pass && self.entries.len() > self.count {
             self.entries.retain(Option::is_some);
-            self.entries.iter().flatten().zip(0..).for_each(|(node, place)| self.places[node.index()] = place);
+            for (node, place) in self.entries.iter().flatten().zip(0..) {
+                self.places[node.index()] = place;
+            }
         }
     }
 }
@@ -87,144 +100,105 @@ impl Tracker {
         Self::numbered(scene, scene.data.rosters.len() - 1)
     }
 
-    pub fn numbered(scene: &Scene, number: usize) -> Self {
+    fn numbered(scene: &Scene, number: usize) -> Self {
         Self { scene: scene.token, number }
+    }
+
+    /// The scene's first roster for `authority` that comes after `last`, or its very first.
+    pub fn next(scene: &Scene, authority: Authority, last: Option<Self>) -> Option<Self> {
+        let mut numbers = last.map_or(0, |last| last.number + 1)..scene.data.rosters.len();
+        Some(Self::numbered(scene, numbers.find(|&number| scene.data.rosters[number].authority == authority)?))
     }
 
     pub fn roster(self, scene: &Scene) -> Option<&Roster> {
         scene.data.rosters.get(self.number).filter(|_| scene.token == self.scene)
     }
 
-    pub fn open(self, scene: &mut Scene) -> Result<&mut Roster> {
-        let roster = scene.data.rosters.get_mut(self.number).filter(|_| scene.token == self.scene);
-        Some(roster.ok_or(Error::WrongScene("system"))?).filter(|roster| !roster.disposed).ok_or(Error::Disposed)
+    /// Refuses a roster that is another scene's, or that has been disposed.
+    pub fn check(self, scene: &Scene) -> Result {
+        let roster = self.roster(scene).ok_or(Error::WrongScene("system"))?;
+        if roster.disposed { Err(Error::Disposed) } else { Ok(()) }
     }
 
-    /// Visits each node in order, once. A node that `visit` adds is visited, and one that it removes before its turn
-    /// is not. An error does not stop the rest, and the first is returned.
+    fn open(self, scene: &mut Scene) -> Result<&mut Roster> {
+        self.check(scene).map(|()| &mut scene.data.rosters[self.number])
+    }
+
+    pub fn add(self, scene: &mut Scene, node: NodeId) -> Result {
+        self.check(scene)?;
+        scene.note_edit(scene.slot(node)?);
+        self.open(scene).map(|roster| roster.add(node))
+    }
+
+    pub fn remove(self, scene: &mut Scene, node: NodeId) -> Result<bool> {
+        let is_known = scene.contains(node);
+        scene.note_edit(node.slot);
+        self.open(scene).map(|roster| is_known && roster.remove(node.slot))
+    }
+
+    pub fn clear(self, scene: &mut Scene) -> Result {
+        scene.note_shared_edit();
+        self.open(scene).map(Roster::clear)
+    }
+
+    pub fn dispose(self, scene: &mut Scene) {
+        if self.clear(scene).is_ok() {
+            scene.data.rosters[self.number].disposed = true;
+        }
+    }
+
+    /// The first node of `realm` at or after `*place`, which is moved past it.
     #[inline]
-    pub fn pass(self, scene: &mut Scene, mut visit: impl FnMut(&mut Scene, NodeId) -> Result) -> Result {
+    pub fn next_node(self, scene: &Scene, realm: Realm, place: &mut usize) -> Option<NodeId> {
+        loop {
+            let entry = *scene.data.rosters[self.number].entries.get(*place)?;
+            *place += 1;
+            if entry.is_some_and(|node| scene.realm(node.slot) == realm) {
+                return entry;
+            }
+        }
+    }
+
+    /// Visits each node in order, once, and one realm after the other. A node that `visit` adds is visited, and one
+    /// that it removes before its turn is not. An error does not stop the rest, and the first is returned.
+    #[inline]
+    pub fn pass(self, scene: &mut Scene, visit: impl FnMut(&mut Scene, NodeId) -> Result) -> Result {
+        self.pass_with_some_last(scene, |_, _| false, visit)
+    }
+
+    /// [`Tracker::pass`], in which the nodes that `is_last` holds for come after the others of their realm.
+    #[inline]
+    pub fn pass_with_some_last(
+        self,
+        scene: &mut Scene,
+        is_last: impl Fn(&Scene, NodeId) -> bool,
+        mut visit: impl FnMut(&mut Scene, NodeId) -> Result,
+    ) -> Result {
         let roster = self.open(scene)?;
+        roster.in_pass = false;
         roster.close_gaps();
         roster.done.clear();
         roster.in_pass = true;
-        let (mut place, mut outcome) = (0, Ok(()));
-        while let Some(&entry) = scene.data.rosters[self.number].entries.get(place) {
-            place += 1;
-            if let Some(node) = entry.filter(|node| scene.data.rosters[self.number].done.insert(node.slot))
-                && let Err(error) = visit(scene, node)
-            {
-                outcome = outcome.and(Err(error));
+        let mut outcome = Ok(());
+        for &realm in scene.realms() {
+            let scene = &mut *scene.turn_of(realm);
+            let (mut place, mut first_put_off, mut is_second_round) = (0, None, false);
+            loop {
+                let Some(node) = self.next_node(scene, realm, &mut place) else {
+                    let Some(again) = first_put_off.take() else { break };
+                    (place, is_second_round) = (again, true);
+                    continue;
+                };
+                if !is_second_round && is_last(scene, node) {
+                    first_put_off.get_or_insert(place - 1);
+                } else if scene.data.rosters[self.number].done.insert(node.slot)
+                    && let Err(error) = visit(scene, node)
+                {
+                    outcome = outcome.and(Err(error));
+                }
             }
         }
         scene.data.rosters[self.number].in_pass = false;
         outcome
     }
 }
-
-/// Defines a system that works through a set of nodes in the order of their tracking.
-macro_rules! tracking_system {
-    ($(#[$doc:meta])* $name:ident, $authority:expr, $priority:expr) => {
-        $(#[$doc])*
-        ///
-        /// It is a handle: the set is state and is kept in the scene, so a copy of it can track nodes after the
-        /// system has been registered. A [`Simulation`](crate::Simulation) has one that tracks by itself.
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub struct $name {
-            pub(crate) tracker: $crate::scene::Tracker,
-            priority: $crate::Priority,
-        }
-
-        impl $name {
-            /// A system for this scene that tracks no node yet.
-            pub fn new(scene: &mut $crate::Scene) -> Self {
-                Self::of($crate::scene::Tracker::new(scene, $authority, false))
-            }
-
-            pub(crate) fn automatic(scene: &mut $crate::Scene) -> Self {
-                Self::of($crate::scene::Tracker::new(scene, $authority, true))
-            }
-
-            pub(crate) fn of(tracker: $crate::scene::Tracker) -> Self {
-                Self { tracker, priority: $priority }
-            }
-
-            /// Makes it run at another priority than its default.
-            #[must_use]
-            pub fn with_priority(self, priority: $crate::Priority) -> Self {
-                Self { priority, ..self }
-            }
-
-            /// Adds a node at the end, unless it is tracked already. It may get its components later.
-            pub fn track(&self, scene: &mut $crate::Scene, node: $crate::NodeId) -> $crate::Result {
-                let known = scene.slot(node);
-                let roster = self.tracker.open(scene)?;
-                known.map(|_| roster.add(node))
-            }
-
-            /// Removes a node, and says whether it was tracked.
-            pub fn untrack(&self, scene: &mut $crate::Scene, node: $crate::NodeId) -> $crate::Result<bool> {
-                let known = scene.contains(node);
-                let roster = self.tracker.open(scene)?;
-                Ok(known && roster.remove(node.slot))
-            }
-
-            /// Untracks every node. The system stays registered.
-            pub fn clear(&self, scene: &mut $crate::Scene) -> $crate::Result {
-                self.tracker.open(scene).map(|roster| roster.clear())
-            }
-
-            /// Whether the node is tracked.
-            pub fn has(&self, scene: &$crate::Scene, node: $crate::NodeId) -> bool {
-                scene.contains(node) && self.tracker.roster(scene).is_some_and(|roster| roster.has(node.slot))
-            }
-
-            /// How many nodes are tracked.
-            pub fn len(&self, scene: &$crate::Scene) -> usize {
-                self.nodes(scene).count()
-            }
-
-            /// Whether no node is tracked.
-            pub fn is_empty(&self, scene: &$crate::Scene) -> bool {
-                self.nodes(scene).next().is_none()
-            }
-
-            /// The tracked nodes, in the order in which they run.
-            pub fn nodes<'a>(&self, scene: &'a $crate::Scene) -> impl Iterator<Item = $crate::NodeId> + use<'a> {
-                self.tracker.roster(scene).into_iter().flat_map(|roster| roster.nodes())
-            }
-
-            /// Whether it has been disposed, after which every change gives [`Error::Disposed`](crate::Error::Disposed).
-            pub fn is_disposed(&self, scene: &$crate::Scene) -> bool {
-                self.tracker.roster(scene).is_some_and(|roster| roster.disposed)
-            }
-        }
-
-        impl<I> $crate::System<I> for $name {
-            fn priority(&self) -> $crate::Priority {
-                self.priority
-            }
-
-            fn authority(&self) -> $crate::Authority {
-                $authority
-            }
-
-            fn initialize(&self, scene: &mut $crate::Scene) -> $crate::Result {
-                self.tracker.open(scene).map(drop)
-            }
-
-            fn run(&self, step: &mut $crate::Step<'_, I>) -> $crate::Result {
-                let (tick, solids) = (step.tick(), step.solids);
-                self.pass(step, tick, solids)
-            }
-
-            fn dispose(&self, scene: &mut $crate::Scene) {
-                if let Ok(roster) = self.tracker.open(scene) {
-                    roster.clear();
-                    roster.disposed = true;
-                }
-            }
-        }
-    };
-}
-pub(crate) use tracking_system;

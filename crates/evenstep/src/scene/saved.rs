@@ -3,6 +3,7 @@
 use super::channel::ChannelValues;
 use super::roster::Roster;
 use super::table::Table;
+use super::tally::{Rigid, Tally};
 use super::{Authority, Command, Data, NONE, NodeId, Scene, Store, Style};
 use crate::error::{Error, Result};
 use crate::math::Transform;
@@ -24,7 +25,7 @@ struct NodeState {
     name: Option<Arc<str>>,
 }
 
-/// What is no one node's.
+/// Scene-wide state: free ids, each system's nodes, and what waits for the next step.
 #[derive(Serialize, Deserialize)]
 struct SceneState {
     local_slots: u32,
@@ -33,6 +34,8 @@ struct SceneState {
     tracking: Vec<Tracking>,
     waiting: Vec<Command>,
     lingering: Vec<NodeId>,
+    #[serde(default)]
+    unstepped: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +60,18 @@ pub(crate) struct SavedScene {
     components: Vec<(String, ByteBuf)>,
     resources: Vec<(String, ByteBuf)>,
     channels: Vec<SavedChannel>,
+    #[serde(default)]
+    drawing: SavedDrawing,
+}
+
+/// What only the picture needs, beside channels.
+#[derive(Default, Serialize, Deserialize)]
+struct SavedDrawing {
+    /// The last transform of each node that lingers.
+    lingering: Vec<Transform>,
+    jumps: Vec<(NodeId, Tally)>,
+    warps: Vec<(NodeId, Rigid)>,
+    whole_warp: Rigid,
 }
 
 pub(super) fn consistent(holds: bool) -> Result {
@@ -71,7 +86,7 @@ fn unknown(kind: &str, name: &str, call: &str) -> Error {
 
 impl Data {
     fn shared(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = NodeId> {
-        slots.filter(|&slot| !self.tree.is_local(slot)).filter_map(|slot| self.tree.id(slot))
+        slots.filter(|&slot| slot >= self.tree.reserved).filter_map(|slot| self.tree.id(slot))
     }
 
     fn node_state(&self, slot: u32) -> NodeState {
@@ -89,7 +104,7 @@ impl Data {
 
     fn scene_state(&self) -> SceneState {
         let tree = &self.tree;
-        let empty = (tree.local_slots..tree.slots()).filter(|&slot| tree.id(slot).is_none());
+        let empty = (tree.reserved..tree.slots()).filter(|&slot| tree.id(slot).is_none());
         let tracking = |roster: &Roster| Tracking {
             authority: roster.authority,
             automatic: roster.automatic,
@@ -98,25 +113,22 @@ impl Data {
         let mut tracking: Vec<_> = self.rosters.iter().map(tracking).collect();
         // A system that was made after a snapshot outlasts the restore, with no nodes, and must leave no trace.
         while tracking.pop_if(|last| last.nodes.is_empty()).is_some() {}
-        let mut waiting = self.waiting.clone();
-        for command in &mut waiting {
-            if let Command::WarpMany { nodes, .. } = command {
-                nodes.retain(|node| !tree.is_local(node.slot));
-            }
-        }
+        let waiting =
+            self.waiting.commands().iter().filter_map(|command| command.with_only(|node| node.slot >= tree.reserved));
         SceneState {
-            local_slots: tree.local_slots,
+            local_slots: tree.reserved,
             free_ids: empty.map(|slot| tree.generation(slot)).collect(),
             tracking,
-            waiting,
+            waiting: waiting.collect(),
             lingering: self.lingering.clone(),
+            unstepped: self.unstepped,
         }
     }
 
     /// The tables that shared nodes use, in the order of their names.
     fn used_tables(&self) -> Vec<&Table> {
         let mut tables: Vec<_> =
-            self.tables.iter().filter(|table| table.present.next(self.tree.local_slots).is_some()).collect();
+            self.tables.iter().filter(|table| table.present.next(self.tree.reserved).is_some()).collect();
         tables.sort_by_key(|table| table.name);
         tables
     }
@@ -141,28 +153,49 @@ impl Data {
         out.add("scene", &self.scene_state());
     }
 
+    /// The shared nodes' values in a store, in the order of their ids.
+    fn by_node<T: Copy>(&self, store: &Store<T>) -> Vec<(NodeId, T)> {
+        let mut nodes: Vec<_> = self.shared(store.slots().iter().copied()).collect();
+        nodes.sort();
+        nodes.into_iter().filter_map(|node| Some((node, *store.get(node.slot)?))).collect()
+    }
+
+    /// The state in the form that is stored. It is refused if it would not load as itself.
     pub fn save(&self) -> Result<SavedScene> {
-        let named = |name: &str, bytes: Result<Vec<u8>>| Ok((name.to_owned(), ByteBuf::from(bytes?)));
-        let table = |table: &Table| {
+        let named = |name: &str, bytes: Vec<u8>| (name.to_owned(), ByteBuf::from(bytes));
+        let mut components = Vec::new();
+        for (table, column) in self.used_tables().into_iter().filter_map(|table| Some((table, table.column.as_ref()?)))
+        {
             let nodes: Vec<_> = self.shared(table.present.iter()).collect();
-            Some(named(table.name, table.column.as_ref()?.save(&nodes)))
+            let bytes = column.save(&nodes)?;
+            column.check_saved(&nodes, &bytes)?;
+            components.push(named(table.name, bytes));
+        }
+        let mut resources = Vec::new();
+        for held in &self.resources {
+            if let Some(bytes) = held.save().transpose()? {
+                held.check_saved(&bytes)?;
+                resources.push(named(held.name(), bytes));
+            }
+        }
+        let channel = |channel: &ChannelValues| SavedChannel {
+            name: channel.name.clone(),
+            is_angle: channel.is_angle,
+            values: self.by_node(&channel.values),
         };
-        let channel = |channel: &ChannelValues| {
-            let mut nodes: Vec<_> = self.shared(channel.values.slots().iter().copied()).collect();
-            nodes.sort();
-            let values = nodes.into_iter().filter_map(|node| Some((node, *channel.values.get(node.slot)?))).collect();
-            SavedChannel { name: channel.name.clone(), is_angle: channel.is_angle, values }
+        let drawing = SavedDrawing {
+            lingering: self.lingering.iter().map(|node| self.tree.transform(node.slot)).collect(),
+            jumps: self.by_node(&self.tallies.jumps),
+            warps: self.by_node(&self.tallies.warps.own),
+            whole_warp: self.tallies.warps.whole,
         };
         let node = |node: NodeId| (node, self.node_state(node.slot), self.tree.style(node.slot).0);
         Ok(SavedScene {
             scene: self.scene_state(),
             nodes: self.shared(self.tree.walk()).map(node).collect(),
-            components: self.used_tables().into_iter().filter_map(table).collect::<Result<_>>()?,
-            resources: self
-                .resources
-                .iter()
-                .filter_map(|held| Some(named(held.name(), held.save()?)))
-                .collect::<Result<_>>()?,
+            components,
+            resources,
+            drawing,
             channels: self.channels.iter().map(channel).collect(),
         })
     }
@@ -177,7 +210,9 @@ impl Data {
             let table = data.tables.iter_mut().find(|table| table.name == name);
             let Table { column, present, .. } = table.ok_or_else(|| unknown("component", name, "register"))?;
             if let Some(column) = column {
-                column.load(bytes, &exists)?.iter().for_each(|node| _ = present.insert(node.slot));
+                for node in column.load(bytes, &exists)? {
+                    present.insert(node.slot);
+                }
             }
         }
         for (name, bytes) in &saved.resources {
@@ -194,18 +229,46 @@ impl Data {
         for SavedChannel { name, is_angle, values } in saved.channels {
             consistent(values.iter().all(|&(node, value)| exists(node) && value.is_finite()))?;
             let mut channel = ChannelValues { name, is_angle, values: Store::default() };
-            values.into_iter().for_each(|(node, value)| _ = channel.values.insert(node.slot, value));
+            for (node, value) in values {
+                channel.values.insert(node.slot, value);
+            }
             data.channels.push(channel);
         }
-        (data.waiting, data.lingering) = (saved.scene.waiting, saved.scene.lingering);
+        for command in saved.scene.waiting {
+            // A command for a node that has gone is dropped when its turn comes, but its slot was once in the tree.
+            consistent(command.nodes().iter().all(|node| node.slot < data.tree.slots()))?;
+            data.waiting.push(command);
+        }
+        data.lingering = saved.scene.lingering;
+        data.unstepped = saved.scene.unstepped;
+        data.load_drawing(saved.drawing)?;
         Ok(data)
+    }
+
+    /// Totals that have overflowed only steer the picture, so they are left out, and are no reason to refuse.
+    fn load_drawing(&mut self, drawing: SavedDrawing) -> Result {
+        for (node, transform) in self.lingering.iter().zip(drawing.lingering) {
+            self.tree.set_transform(node.slot, &transform.checked()?);
+        }
+        for (node, tally) in drawing.jumps.into_iter().filter(|(_, tally)| tally.travel.is_finite()) {
+            consistent(self.tree.contains(node))?;
+            self.tallies.jumps.insert(node.slot, tally);
+        }
+        for (node, warp) in drawing.warps.into_iter().filter(|(_, warp)| warp.is_sound()) {
+            consistent(self.tree.contains(node))?;
+            self.tallies.warps.own.insert(node.slot, warp);
+        }
+        if drawing.whole_warp.is_sound() {
+            self.tallies.warps.whole = drawing.whole_warp;
+        }
+        Ok(())
     }
 
     fn load_tree(&mut self, scene: &SceneState, nodes: Vec<(NodeId, NodeState, u8)>) -> Result {
         let slots = scene.local_slots as usize + scene.free_ids.len() + nodes.len();
         consistent(slots <= Scene::MAX_NODES && scene.local_slots <= Scene::MAX_LOCAL_NODES as u32)?;
         self.tree.add_slots(slots as u32);
-        self.tree.local_slots = scene.local_slots;
+        self.tree.reserved = scene.local_slots;
         let shared = scene.local_slots..slots as u32;
         for (node, NodeState { position, rotation, scale, parent, authority, enabled, name }, style) in nodes {
             let tree = &mut self.tree;
@@ -215,7 +278,9 @@ impl Data {
             tree.link(node.slot, parent.map_or(NONE, |parent| parent.slot));
             tree.set_transform(node.slot, &Transform { position, rotation, scale }.checked()?);
             tree.flags_mut(node.slot).set_disabled(!enabled);
-            authority.into_iter().for_each(|authority| tree.flags_mut(node.slot).choose(authority));
+            if let Some(authority) = authority {
+                tree.flags_mut(node.slot).choose(authority);
+            }
             *tree.style_mut(node.slot) = Style(style);
             self.rename(node.slot, name);
         }
@@ -240,7 +305,20 @@ impl Scene {
     /// A hash of every bit of the scene's shared state. It fails only if a user's type refuses to be serialised.
     pub fn hash(&self) -> Result<StateHash> {
         let mut writer = StateWriter::hashing();
-        self.data.describe(&mut writer);
+        self.describe(&mut writer);
         writer.finish()
+    }
+
+    pub(crate) fn describe(&self, out: &mut StateWriter) {
+        self.data.describe(out);
+    }
+
+    pub(crate) fn save(&self) -> Result<SavedScene> {
+        self.data.save()
+    }
+
+    /// What was saved, read with the types that this scene knows.
+    pub(crate) fn load(&self, saved: SavedScene) -> Result<Data> {
+        self.data.load(saved)
     }
 }

@@ -1,3 +1,5 @@
+//! The interface through which cameras ask what is solid.
+
 use super::NodeId;
 
 /// Shapes that a camera may not enter. `evenstep-rapier` implements this for a physics world.

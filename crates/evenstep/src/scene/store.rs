@@ -1,3 +1,5 @@
+//! A sparse map from slots to values.
+
 use super::NONE;
 use crate::state::clone_in_place;
 
@@ -92,15 +94,5 @@ impl<T> Store<T> {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut T)> {
         self.slots.iter().copied().zip(&mut self.values)
-    }
-}
-
-impl<T: Clone> Store<T> {
-    /// Becomes a copy of `source`, but for the slots under `keep`, which stay as they are. `aside` is working space.
-    pub fn copy_shared(&mut self, source: &Self, keep: u32, aside: &mut Vec<(u32, T)>) {
-        aside.extend((0..keep).filter_map(|slot| Some((slot, self.remove(slot)?))));
-        self.clone_from(source);
-        (0..keep).for_each(|slot| drop(self.remove(slot)));
-        aside.drain(..).for_each(|(slot, value)| drop(self.insert(slot, value)));
     }
 }

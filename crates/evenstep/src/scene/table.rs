@@ -1,8 +1,8 @@
-//! The components of one type, behind a face that does not name the type.
+//! The components of one type, stored so that the scene can handle them without knowing the type.
 
 use super::{Bits, Component, Jump, NodeId, Scene, Store};
 use crate::error::Result;
-use crate::state::{StateWriter, decode, encode};
+use crate::state::{StateWriter, decode, encode, require_same, unfaithful};
 use std::any::{Any, TypeId};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,43 +19,38 @@ pub(crate) struct Table {
     /// `None` only while a rig stage has borrowed it.
     pub(super) column: Option<Box<dyn Column>>,
     pub(super) on_register: fn(&mut Scene, usize),
+    pub(super) after_jump: fn(&mut Scene, NodeId),
+    pub(super) after_handover: fn(&mut Scene, NodeId),
 }
 
 pub(super) trait Column: Any + Send + Sync {
     fn blank(&self) -> Box<dyn Column>;
     fn remove(&mut self, slot: u32);
     fn hook(&mut self, slot: u32, hook: Hook, jump: &Jump);
-    /// Becomes a copy of `source`, or empty, but for the slots under `keep`.
-    fn copy_shared(&mut self, source: Option<&dyn Column>, keep: u32);
-    fn slots(&self) -> &[u32];
+    /// Becomes a copy of `source`, or empty.
+    fn copy(&mut self, source: Option<&dyn Column>);
+    /// Takes a copy of one slot's component.
+    fn copy_slot(&mut self, source: &dyn Column, slot: u32);
+    fn is_empty(&self) -> bool;
     fn describe(&self, slot: u32, out: &mut StateWriter);
     fn save(&self, nodes: &[NodeId]) -> Result<Vec<u8>>;
+    /// Refuses what `save` gave if it would not load as these components.
+    fn check_saved(&self, nodes: &[NodeId], bytes: &[u8]) -> Result;
     /// Returns the nodes that got a component.
     fn load(&mut self, bytes: &[u8], exists: &dyn Fn(NodeId) -> bool) -> Result<Vec<NodeId>>;
 }
 
-pub(super) struct Typed<T> {
-    pub store: Store<T>,
-    aside: Vec<(u32, T)>,
-}
-
-impl<T> Default for Typed<T> {
-    fn default() -> Self {
-        Self { store: Store::default(), aside: Vec::new() }
-    }
-}
-
-impl<T: Component> Column for Typed<T> {
+impl<T: Component> Column for Store<T> {
     fn blank(&self) -> Box<dyn Column> {
         Box::new(Self::default())
     }
 
     fn remove(&mut self, slot: u32) {
-        self.store.remove(slot);
+        Store::remove(self, slot);
     }
 
     fn hook(&mut self, slot: u32, hook: Hook, jump: &Jump) {
-        let Some(component) = self.store.get_mut(slot) else { return };
+        let Some(component) = self.get_mut(slot) else { return };
         match hook {
             Hook::Cut => component.on_cut(jump),
             Hook::Warp => component.on_warp(jump),
@@ -63,25 +58,40 @@ impl<T: Component> Column for Typed<T> {
         }
     }
 
-    fn copy_shared(&mut self, source: Option<&dyn Column>, keep: u32) {
+    fn copy(&mut self, source: Option<&dyn Column>) {
         match source.and_then(|source| (source as &dyn Any).downcast_ref::<Self>()) {
-            Some(source) => self.store.copy_shared(&source.store, keep, &mut self.aside),
-            None => self.store.retain(|slot, _| slot < keep),
+            Some(source) => self.clone_from(source),
+            None => self.clear(),
         }
     }
 
-    fn slots(&self) -> &[u32] {
-        self.store.slots()
+    fn copy_slot(&mut self, source: &dyn Column, slot: u32) {
+        if let Some(component) = (source as &dyn Any).downcast_ref::<Self>().and_then(|source| source.get(slot)) {
+            self.insert(slot, component.clone());
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        Store::is_empty(self)
     }
 
     fn describe(&self, slot: u32, out: &mut StateWriter) {
-        if let Some(component) = self.store.get(slot) {
+        if let Some(component) = self.get(slot) {
             out.field(T::NAME, component);
         }
     }
 
     fn save(&self, nodes: &[NodeId]) -> Result<Vec<u8>> {
-        encode(&nodes.iter().filter_map(|&node| Some((node, self.store.get(node.slot)?))).collect::<Vec<_>>())
+        encode(&nodes.iter().filter_map(|&node| Some((node, self.get(node.slot)?))).collect::<Vec<_>>())
+    }
+
+    fn check_saved(&self, nodes: &[NodeId], bytes: &[u8]) -> Result {
+        let loaded: Vec<(NodeId, T)> = decode(bytes, T::NAME).map_err(|error| unfaithful(T::NAME, &error))?;
+        for (node, (_, loaded)) in nodes.iter().zip(&loaded) {
+            loaded.validate().map_err(|error| unfaithful(T::NAME, &error))?;
+            require_same(T::NAME, &self.get(node.slot), &Some(loaded))?;
+        }
+        Ok(())
     }
 
     fn load(&mut self, bytes: &[u8], exists: &dyn Fn(NodeId) -> bool) -> Result<Vec<NodeId>> {
@@ -89,42 +99,66 @@ impl<T: Component> Column for Typed<T> {
         let each = |(node, component): (NodeId, T)| {
             super::saved::consistent(exists(node))?;
             component.validate()?;
-            self.store.insert(node.slot, component);
+            self.insert(node.slot, component);
             Ok(node)
         };
         components.into_iter().map(each).collect()
     }
 }
 
-/// A table's components, taken out so that one can be changed beside the rest of the scene.
-pub(crate) struct Lent(Box<dyn Column>);
+/// A scene whose components of one type have been taken out. It puts them back when dropped, also after a panic.
+struct Loan<'a> {
+    scene: &'a mut Scene,
+    table: usize,
+    column: Option<Box<dyn Column>>,
+}
 
-impl Lent {
+impl Drop for Loan<'_> {
     #[inline]
-    pub fn get_mut<T: Component>(&mut self, slot: u32) -> Option<&mut T> {
-        (&mut *self.0 as &mut dyn Any).downcast_mut::<Typed<T>>()?.store.get_mut(slot)
+    fn drop(&mut self) {
+        self.scene.data.tables[self.table].column = self.column.take();
+    }
+}
+
+/// Access by the number of a table, which [`Component::on_register`] is given, and which spares the search for a type.
+impl Scene {
+    #[inline]
+    pub(crate) fn table_has(&self, table: usize, slot: u32) -> bool {
+        self.data.tables[table].present.has(slot)
+    }
+
+    pub(crate) fn table_is_empty(&self, table: usize) -> bool {
+        self.data.tables[table].is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn table_get<T: Component>(&self, table: usize, slot: u32) -> Option<&T> {
+        self.data.tables[table].store::<T>()?.get(slot)
+    }
+
+    /// Lends out a component together with the rest of the scene, in which its whole type is absent meanwhile.
+    #[inline]
+    pub(crate) fn lend<T: Component>(&mut self, table: usize, slot: u32, visit: impl FnOnce(&mut T, &mut Self)) {
+        let column = self.data.tables[table].column.take();
+        let loan = &mut Loan { scene: self, table, column };
+        let store = loan.column.as_deref_mut().and_then(|column| (column as &mut dyn Any).downcast_mut::<Store<T>>());
+        if let Some(component) = store.and_then(|store| store.get_mut(slot)) {
+            visit(component, loan.scene);
+        }
     }
 }
 
 impl Table {
-    #[inline]
-    pub fn lend(&mut self) -> Option<Lent> {
-        self.column.take().map(Lent)
-    }
-
-    #[inline]
-    pub fn take_back(&mut self, lent: Lent) {
-        self.column = Some(lent.0);
-    }
-
     pub(super) fn of<T: Component>() -> Self {
-        let column: Box<dyn Column> = Box::new(Typed::<T>::default());
+        let column: Box<dyn Column> = Box::new(Store::<T>::default());
         Self {
             kind: TypeId::of::<T>(),
             name: T::NAME,
             present: Bits::default(),
             column: Some(column),
             on_register: T::on_register,
+            after_jump: T::after_jump,
+            after_handover: T::after_handover,
         }
     }
 
@@ -134,16 +168,16 @@ impl Table {
 
     #[inline]
     pub fn store<T: Component>(&self) -> Option<&Store<T>> {
-        Some(&(self.column.as_deref()? as &dyn Any).downcast_ref::<Typed<T>>()?.store)
+        (self.column.as_deref()? as &dyn Any).downcast_ref()
     }
 
     #[inline]
     pub fn store_mut<T: Component>(&mut self) -> Option<&mut Store<T>> {
-        Some(&mut (self.column.as_deref_mut()? as &mut dyn Any).downcast_mut::<Typed<T>>()?.store)
+        (self.column.as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.column.as_ref().is_some_and(|column| column.slots().is_empty())
+        self.column.as_ref().is_some_and(|column| column.is_empty())
     }
 
     #[inline(never)]
@@ -161,15 +195,21 @@ impl Table {
         }
     }
 
-    pub(super) fn copy_shared(&mut self, source: Option<&Self>, keep: u32) {
+    /// Becomes a copy of `source`, or empty.
+    pub(super) fn copy(&mut self, source: Option<&Self>) {
         let Some(column) = &mut self.column else { return };
-        column.copy_shared(source.and_then(|source| source.column.as_deref()), keep);
+        column.copy(source.and_then(|source| source.column.as_deref()));
         match source {
-            Some(source) if keep == 0 => self.present.clone_from(&source.present),
-            _ => {
-                self.present.clear();
-                column.slots().iter().for_each(|&slot| _ = self.present.insert(slot));
-            }
+            Some(source) => self.present.clone_from(&source.present),
+            None => self.present.clear(),
+        }
+    }
+
+    /// Takes a copy of the slot's component, if `source` has one.
+    pub(super) fn copy_slot(&mut self, source: &Self, slot: u32) {
+        if let (true, Some(own), Some(source)) = (source.present.has(slot), &mut self.column, &source.column) {
+            own.copy_slot(&**source, slot);
+            self.present.insert(slot);
         }
     }
 }

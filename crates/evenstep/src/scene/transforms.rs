@@ -1,36 +1,21 @@
 //! Reading and writing transforms.
 
-use super::{AHEAD, Blend, Component, LANES, NONE, NodeId, Scene, Velocity};
+use super::waiting::Write;
+use super::{AHEAD, Blend, Component, Jump, LANES, NONE, NodeId, Offset, Scene, Tree, Velocity};
 use crate::error::{Error, Result, finite_vector};
-use crate::math::{IntoRotation, IntoVector, Transform, World, is_usual, lerp, quaternion, rotation, vector};
+use crate::math::{IntoRotation, IntoVector, Transform, World, is_usual, quaternion, rotation, vector};
 use glam::{DQuat, DVec3};
-use serde::{Deserialize, Serialize};
 
-/// A small displacement that is kept beside a clean transform.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Offset {
-    /// In the parent's frame.
-    pub position: DVec3,
-    /// A turn in the node's own axes.
-    pub turn: DVec3,
-}
-
+/// As a component, it is a node's shake.
 impl Component for Offset {
     const NAME: &'static str = "shake_offset";
-}
 
-impl Offset {
-    pub fn between(from: &Transform, to: &Transform) -> Self {
-        Self { position: to.position - from.position, turn: rotation::log(from.rotation.conjugate() * to.rotation) }
+    fn on_warp(&mut self, jump: &Jump) {
+        self.position = jump.local.map_vector(self.position);
     }
 
-    pub fn blend(&self, to: &Self, t: f64) -> Self {
-        Self { position: lerp(self.position, to.position, t), turn: lerp(self.turn, to.turn, t) }
-    }
-
-    pub fn apply(&self, pose: &Transform, share: f64) -> Transform {
-        let rotation = pose.rotation * rotation::exp(self.turn * share);
-        Transform { position: pose.position + self.position * share, rotation, ..*pose }
+    fn on_reparent(&mut self, jump: &Jump) {
+        self.on_warp(jump);
     }
 }
 
@@ -50,7 +35,7 @@ impl Scene {
     /// [`Scene::world_transform`] with the shake of the node and of its ancestors.
     pub fn shaken_world_transform(&self, node: NodeId) -> Option<Transform> {
         let (tree, offsets) = (&self.data.tree, self.offsets());
-        let local = |slot| offsets.get(slot).map_or(tree.transform(slot), |by| by.apply(&tree.transform(slot), 1.0));
+        let local = |slot| offsets.get(slot).map_or(tree.transform(slot), |by| by.apply(&tree.transform(slot)));
         self.contains(node).then(|| self.paths.world(node.slot, 1, |slot| tree.parent(slot), local).transform())
     }
 
@@ -58,7 +43,12 @@ impl Scene {
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result {
         let slot = self.owned(node)?;
         let transform = transform.checked().map_err(|error| self.blame(node, error))?;
-        self.place(slot, &transform);
+        if self.must_wait(slot) {
+            let Transform { position, rotation, scale } = transform;
+            self.wait_to_write(node, Write::local(Some(position), Some(rotation), Some(scale)));
+        } else {
+            self.place(slot, &transform);
+        }
         Ok(())
     }
 
@@ -76,14 +66,27 @@ impl Scene {
 
     /// Writes the local scale.
     pub fn set_scale(&mut self, node: NodeId, scale: impl IntoVector) -> Result {
-        let slot = self.slot(node)?;
-        self.set_transform(node, self.data.tree.transform(slot).with_scale(scale))
+        let (slot, scale) = (self.owned(node)?, vector(scale));
+        finite_vector(scale, "scale").map_err(|error| self.blame(node, error))?;
+        if self.must_wait(slot) {
+            self.wait_to_write(node, Write::local(None, None, Some(scale)));
+        } else {
+            self.place(slot, &Transform { scale, ..self.data.tree.transform(slot) });
+        }
+        Ok(())
     }
 
     /// Writes the local transform that gives the node this position and rotation in the world.
     pub fn set_world_pose(&mut self, node: NodeId, position: impl IntoVector, rotation: impl IntoRotation) -> Result {
-        let parent = self.parent_world(self.slot(node)?);
-        self.write_under(node, parent.as_ref(), Some(vector(position)), Some(quaternion(rotation)))
+        let (slot, position, rotation) = (self.owned(node)?, vector(position), quaternion(rotation));
+        if self.must_wait_in_world(slot) {
+            let rotation = self.check_unusual(node, Some(position), Some(rotation))?;
+            self.wait_to_write(node, Write::in_world(position, rotation));
+            return Ok(());
+        }
+        let Some(parent) = self.parent_world(slot) else { return self.write(node, Some(position), Some(rotation)) };
+        let position = self.local_position(node, &parent, position)?;
+        self.write(node, Some(position), Some(parent.local_rotation(rotation)))
     }
 
     /// Writes local positions and rotations in bulk, as from an ECS query. It is fastest in the order of
@@ -108,10 +111,10 @@ impl Scene {
         &mut self,
         poses: &mut impl Iterator<Item = (NodeId, DVec3, DQuat)>,
     ) -> Option<(NodeId, DVec3, DQuat)> {
-        let (writer, tree) = (self.context.writer, &mut self.data.tree);
-        if self.paths.is_in_use() {
+        if self.paths.is_in_use() || self.edits.is_listening() || !self.data.waiting.is_empty() {
             return poses.next();
         }
+        let (writer, tree) = (self.context.writer, &mut self.data.tree);
         let (blocks, mut last) = (&mut tree.blocks[..], usize::MAX);
         for (node, position, rotation) in poses {
             let number = node.index() / LANES;
@@ -139,9 +142,10 @@ impl Scene {
         let (slot, linear, angular) = (self.owned(node)?, vector(linear), vector(angular));
         let checked = finite_vector(linear, "velocity").and(finite_vector(angular, "angular_velocity"));
         checked.map_err(|error| self.blame(node, error))?;
-        let velocity = Velocity { node, travel: linear * self.context.dt, turn: angular * self.context.dt };
+        let Some(dt) = self.context.moment.step_length() else { return Ok(()) };
+        let velocity = Velocity { node, travel: linear * dt, turn: angular * dt };
         let used = velocity.is_fast_spin() || self.data.tree.style(slot).blend() == Blend::Cubic;
-        if used && self.context.dt > 0.0 {
+        if used {
             self.journal.log_velocity(velocity);
         }
         Ok(())
@@ -159,6 +163,11 @@ impl Scene {
         let slot = self.owned(node)?;
         let usual = is_usual(position, rotation);
         let rotation = if usual { rotation } else { self.check_unusual(node, position, rotation)? };
+        if self.must_wait(slot) {
+            self.wait_to_write(node, Write::local(position, rotation, None));
+            return Ok(());
+        }
+        self.note_edit(slot);
         self.paths.forget(slot);
         let poses = &mut self.data.tree.writing(slot).poses;
         if let Some(position) = position {
@@ -178,30 +187,25 @@ impl Scene {
         checked.map_err(|error| self.blame(node, error))
     }
 
-    /// Writes a world position and rotation, given the world transform of the node's parent if it has one.
+    /// The local position that puts a node at `position` in the world.
     #[inline]
-    pub(crate) fn write_under(
-        &mut self,
-        node: NodeId,
-        parent: Option<&World>,
-        position: Option<DVec3>,
-        rotation: Option<DQuat>,
-    ) -> Result {
-        let Some(parent) = parent else { return self.write(node, position, rotation) };
-        if position.is_some() && parent.scale.cmpeq(DVec3::ZERO).any() {
+    pub(crate) fn local_position(&self, node: NodeId, parent: &World, position: DVec3) -> Result<DVec3> {
+        if parent.scale.cmpeq(DVec3::ZERO).any() {
             return Err(self.blame(node, Error::invalid("the parent's scale", "other than zero")));
         }
-        self.write(
-            node,
-            position.map(|at| parent.local_point(at)),
-            rotation.map(|turned| parent.local_rotation(turned)),
-        )
+        Ok(parent.local_point(position))
     }
 
     /// Writes a checked transform, whoever owns it.
     pub(crate) fn place(&mut self, slot: u32, transform: &Transform) {
+        self.note_edit(slot);
         self.paths.forget(slot);
         self.data.tree.set_transform(slot, transform);
+    }
+
+    /// The tree, for a capture to clear its marks of what has been written.
+    pub(crate) fn tree_to_capture(&mut self) -> &mut Tree {
+        &mut self.data.tree
     }
 
     /// The identity for `NONE`.
@@ -234,6 +238,7 @@ impl Scene {
             (true, true) => table.remove(slot),
             (false, _) => table.insert(slot, offset),
         }
+        self.note_edit(slot);
         self.paths.forget(slot);
     }
 }

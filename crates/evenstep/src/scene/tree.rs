@@ -1,187 +1,12 @@
-//! Slots, links and transforms, in the layout that the pose buffer's kernels read.
+//! The slots that nodes live in, and the links between them.
 
-use super::{Authority, Bits, Blend, NodeId, Scene};
+use super::block::{Block, Flags};
+use super::{Bits, LANES, NONE, NodeId, Scene, Style};
 use crate::error::{Error, Result};
-use crate::math::Transform;
+use crate::math::{Transform, World};
 use crate::state::clone_in_place;
-use glam::{DQuat, DVec3};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// Nodes to a block: one AVX-512 register of `f32`.
-pub(crate) const LANES: usize = 16;
-/// No slot.
-pub(crate) const NONE: u32 = u32::MAX;
-
-/// The transforms of a block of nodes, one array to a field: position, rotation, scale.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(crate) struct PoseBlock(pub [[f64; LANES]; 10]);
-
-impl PoseBlock {
-    pub const POSITION: usize = 0;
-    pub const ROTATION: usize = 3;
-    pub const SCALE: usize = 7;
-    /// The bytes before the scales.
-    pub const MOVING_BYTES: usize = Self::SCALE * LANES * size_of::<f64>();
-
-    /// What empty slots hold. Their scale is zero, so their matrices are.
-    pub const BLANK: Self = {
-        let (zero, one) = ([0.0; LANES], [1.0; LANES]);
-        Self([zero, zero, zero, zero, zero, zero, one, zero, zero, zero])
-    };
-
-    #[inline]
-    fn fields<const N: usize>(&self, first: usize, lane: usize) -> [f64; N] {
-        std::array::from_fn(|field| self.0[first + field][lane % LANES])
-    }
-
-    #[inline]
-    fn set_fields<const N: usize>(&mut self, first: usize, lane: usize, values: [f64; N]) {
-        for (field, value) in values.into_iter().enumerate() {
-            self.0[first + field][lane % LANES] = value;
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, lane: usize) -> Transform {
-        Transform {
-            position: DVec3::from_array(self.fields(Self::POSITION, lane)),
-            rotation: DQuat::from_array(self.fields(Self::ROTATION, lane)),
-            scale: self.scale(lane),
-        }
-    }
-
-    #[inline]
-    pub fn scale(&self, lane: usize) -> DVec3 {
-        DVec3::from_array(self.fields(Self::SCALE, lane))
-    }
-
-    #[inline]
-    pub fn set(&mut self, lane: usize, transform: &Transform) {
-        self.set_position(lane, transform.position);
-        self.set_rotation(lane, transform.rotation);
-        self.set_fields(Self::SCALE, lane, transform.scale.to_array());
-    }
-
-    #[inline]
-    pub fn set_position(&mut self, lane: usize, position: DVec3) {
-        self.set_fields(Self::POSITION, lane, position.to_array());
-    }
-
-    #[inline]
-    pub fn set_rotation(&mut self, lane: usize, rotation: DQuat) {
-        self.set_fields(Self::ROTATION, lane, rotation.to_array());
-    }
-}
-
-/// A node's authority and switches. They are state.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Flags(u8);
-
-impl Flags {
-    const AUTHORITY: u8 = 0b111;
-    const CHOSEN: u8 = 1 << 3;
-    const DISABLED: u8 = 1 << 4;
-
-    pub fn authority(self) -> Authority {
-        Authority::ALL[usize::from(self.0 & Self::AUTHORITY) % Authority::ALL.len()]
-    }
-
-    #[inline]
-    pub fn is_owned_by(self, writer: Authority) -> bool {
-        self.0 & Self::AUTHORITY == writer as u8
-    }
-
-    /// Whether the authority has been set, by the user or by a component.
-    pub fn is_chosen(self) -> bool {
-        self.0 & Self::CHOSEN != 0
-    }
-
-    pub fn choose(&mut self, authority: Authority) {
-        self.0 = self.0 & !Self::AUTHORITY | Self::CHOSEN | authority as u8;
-    }
-
-    #[inline]
-    pub fn disabled(self) -> bool {
-        self.0 & Self::DISABLED != 0
-    }
-
-    pub fn set_disabled(&mut self, disabled: bool) {
-        self.0 = self.0 & !Self::DISABLED | if disabled { Self::DISABLED } else { 0 };
-    }
-}
-
-/// How a node is drawn. It is not state. The bits are part of the snapshot format.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Style(pub u8);
-
-impl Style {
-    const BLEND: u8 = 0b11;
-    const UNTRACKED: u8 = 1 << 2;
-    const FRAME_TIME: u8 = 1 << 3;
-
-    pub fn blend(self) -> Blend {
-        [Blend::Linear, Blend::None, Blend::Cubic, Blend::Linear][usize::from(self.0 & Self::BLEND)]
-    }
-
-    pub fn with_blend(self, blend: Blend) -> Self {
-        Self(self.0 & !Self::BLEND | blend as u8)
-    }
-
-    pub fn is_tracked(self) -> bool {
-        self.0 & Self::UNTRACKED == 0
-    }
-
-    pub fn tracked(self, tracked: bool) -> Self {
-        Self(self.0 & !Self::UNTRACKED | if tracked { 0 } else { Self::UNTRACKED })
-    }
-
-    pub fn on_frame_time(self) -> bool {
-        self.0 & Self::FRAME_TIME != 0
-    }
-
-    pub fn with_frame_time(self) -> Self {
-        Self(self.0 | Self::FRAME_TIME).tracked(false)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Block {
-    pub poses: PoseBlock,
-    generations: [u32; LANES],
-    flags: [Flags; LANES],
-    styles: [Style; LANES],
-    /// The lanes that have been written since their last capture, and those of them whose scale may have changed.
-    pub written: u16,
-    pub rescaled: u16,
-}
-
-impl Block {
-    const EMPTY: Self = Self {
-        poses: PoseBlock::BLANK,
-        generations: [0; LANES],
-        flags: [Flags(0); LANES],
-        styles: [Style(0); LANES],
-        written: 0,
-        rescaled: 0,
-    };
-
-    /// Asks the cache for what a write or a capture touches.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        super::prefetch(Some(&self.generations), 1);
-        super::prefetch(Some(&self.written), 1);
-        super::prefetch(Some(&self.poses), PoseBlock::MOVING_BYTES);
-    }
-
-    /// Whether the id is of a node here that `writer` owns.
-    #[inline]
-    pub fn accepts(&self, node: NodeId, writer: Authority) -> bool {
-        let lane = node.index() % LANES;
-        self.generations[lane] == node.generation && self.flags[lane].is_owned_by(writer)
-    }
-}
 
 /// Siblings form a list whose first member's `earlier` is its last. Roots are in no list.
 #[derive(Clone, Copy, Debug)]
@@ -203,11 +28,11 @@ pub(crate) struct Tree {
     /// The lowest free slot is always taken first, so the set of free slots decides the ids to come, and a tree
     /// spawned where another was stays together.
     free: BinaryHeap<Reverse<u32>>,
-    /// The slots below this are for local nodes, so that they cannot change the ids of shared ones.
-    pub local_slots: u32,
+    /// The slots below this are never among the free ones.
+    pub(super) reserved: u32,
     pub living: usize,
 }
-clone_in_place!(Tree { blocks, links, written, free, local_slots, living });
+clone_in_place!(Tree { blocks, links, written, free, reserved, living });
 
 /// Resizes upwards with a sixteenth to spare. Doubling would leave up to half of the largest arrays unused.
 pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, length: usize, blank: T) {
@@ -231,22 +56,23 @@ impl Tree {
         self.written.cover(self.blocks.len());
     }
 
-    /// The id that the next spawn gets.
-    pub fn next_id(&self, local: bool) -> Result<NodeId> {
-        let slot = if local {
-            (0..self.local_slots).find(|&slot| self.is_reusable(slot)).ok_or(Error::NoLocalRoom)?
-        } else {
-            self.free.peek().map_or(self.slots(), |lowest| lowest.0)
-        };
+    /// The id that the next shared node gets.
+    pub fn next_id(&self) -> Result<NodeId> {
+        let slot = self.free.peek().map_or(self.slots(), |lowest| lowest.0);
         if slot as usize >= Scene::MAX_NODES {
             return Err(Error::TooManyNodes);
         }
-        Ok(NodeId { slot, generation: self.generation(slot) + 1 })
+        Ok(self.next_id_in(slot))
     }
 
-    /// Takes the id that [`Tree::next_id`] gave.
+    /// The id that an empty slot gives next.
+    pub fn next_id_in(&self, slot: u32) -> NodeId {
+        NodeId { slot, generation: self.generation(slot) + 1 }
+    }
+
+    /// Takes the id that [`Tree::next_id`] gave, or that of a reserved slot.
     pub fn claim(&mut self, node: NodeId) {
-        if !self.is_local(node.slot) && self.free.pop().is_none() {
+        if node.slot >= self.reserved && self.free.pop().is_none() {
             self.add_slots(1);
         }
         self.occupy(node);
@@ -266,13 +92,13 @@ impl Tree {
     }
 
     pub fn release(&mut self, slot: u32) {
-        if !self.is_local(slot) && self.is_reusable(slot) {
+        if slot >= self.reserved && self.is_reusable(slot) {
             self.free.push(Reverse(slot));
         }
     }
 
     /// A slot whose count is used up is retired, since it would repeat an id.
-    fn is_reusable(&self, slot: u32) -> bool {
+    pub fn is_reusable(&self, slot: u32) -> bool {
         self.generation(slot).is_multiple_of(2) && self.generation(slot) < u32::MAX - 1
     }
 
@@ -294,11 +120,6 @@ impl Tree {
     pub fn id(&self, slot: u32) -> Option<NodeId> {
         let generation = self.generation(slot);
         (generation % 2 == 1).then_some(NodeId { slot, generation })
-    }
-
-    #[inline]
-    pub fn is_local(&self, slot: u32) -> bool {
-        slot < self.local_slots
     }
 
     #[inline]
@@ -354,6 +175,16 @@ impl Tree {
     #[inline]
     pub fn parent(&self, slot: u32) -> u32 {
         self.links[slot as usize].parent
+    }
+
+    /// The slot and its ancestors, upwards.
+    pub fn chain(&self, slot: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(slot), |&at| Some(self.parent(at)).filter(|&above| above != NONE))
+    }
+
+    /// A slot's world transform if each local transform were as `local` makes it.
+    pub fn world_with(&self, slot: u32, local: impl Fn(u32, Transform) -> Transform) -> World {
+        self.chain(slot).fold(World::IDENTITY, |below, at| below.under(&local(at, self.transform(at))))
     }
 
     pub fn children(&self, slot: u32) -> impl Iterator<Item = u32> {
@@ -426,7 +257,6 @@ impl Tree {
     pub fn is_within(&self, slot: u32, root: u32) -> bool {
         // A node is at most as many levels below `root` as the subtree has nodes. Stopping at the smaller of the two
         // keeps building a deep chain linear, from either end.
-        let ancestors = std::iter::successors(Some(slot), |&at| Some(self.parent(at)).filter(|&up| up != NONE));
-        ancestors.zip(self.subtree(root)).any(|(ancestor, _)| ancestor == root)
+        self.chain(slot).zip(self.subtree(root)).any(|(ancestor, _)| ancestor == root)
     }
 }

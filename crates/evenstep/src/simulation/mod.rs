@@ -1,20 +1,24 @@
 //! The facade that wires a clock, a scheduler, a scene and a pose buffer together.
 
 mod cameras;
+mod drawing;
+mod forwards;
+mod look;
 mod recording;
+mod rollback;
 mod snapshot;
+mod stepping;
 
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
 use crate::motion::{AnimationSystem, KinematicSystem, NetworkSystem};
-use crate::present::{FloatingOrigin, Frame, PoseBuffer, Report, SnapshotSystem};
+use crate::present::{FloatingOrigin, PoseBuffer, Report};
 use crate::rig::ConstraintSystem;
-use crate::scene::{NodeId, Scene, Solids};
-use crate::step::{HostStep, Input, Priority, Progress, Scheduler, Step, System, SystemId};
+use crate::scene::{NodeId, Scene};
+use crate::step::{Input, Priority, Scheduler, Step, System, SystemId};
 use crate::time::{Clock, Rate};
 use std::ops::{Deref, DerefMut};
-use std::time::Duration;
 
 /// A fixed-step simulation that draws smoothly, for an input of type `I`. It dereferences to its [`Scene`].
 ///
@@ -26,13 +30,14 @@ pub struct Simulation<I = ()> {
     clock: Clock,
     poses: PoseBuffer,
     input: I,
+    looks: look::Looks,
     cameras: cameras::Cameras,
     origin: Option<(NodeId, FloatingOrigin)>,
     report: Report,
     /// Whether a frame has shown the report, so that the next thing to happen starts a new one.
     reported: bool,
     recording: Option<Result<recording::Session>>,
-    rollback: snapshot::Rollback,
+    rollback: rollback::Rollback,
 }
 
 impl Simulation {
@@ -53,132 +58,25 @@ impl<I: Input> Simulation<I> {
         scheduler.register(NetworkSystem::automatic(&mut scene));
         scheduler.register(KinematicSystem::automatic(&mut scene));
         scheduler.register(constraints);
-        let (clock, poses, (input, cameras, report)) =
-            (Clock::new(rate), PoseBuffer::new(&mut scene), Default::default());
+        let poses = PoseBuffer::new(&mut scene);
         Self {
             scene,
             scheduler,
             constraints,
-            clock,
+            clock: Clock::new(rate),
             poses,
-            input,
-            cameras,
+            input: I::default(),
+            looks: Default::default(),
+            cameras: Default::default(),
             origin: None,
-            report,
+            report: Report::default(),
             reported: false,
             recording: None,
             rollback: Default::default(),
         }
     }
 
-    /// Runs the steps that are due after a frame that took `elapsed`, and draws.
-    pub fn advance(&mut self, elapsed: Duration) -> Frame<'_> {
-        self.advance_with(elapsed, |_| Ok(()))
-    }
-
-    /// [`Simulation::advance`], with the game's own code in each step, before the constraints and the capture.
-    pub fn advance_with(
-        &mut self,
-        elapsed: Duration,
-        mut host: impl FnMut(&mut HostStep<'_, I>) -> Result,
-    ) -> Frame<'_> {
-        self.begin_frame(elapsed);
-        while self.take_due_step() {
-            self.step_with(&mut host);
-        }
-        self.draw()
-    }
-
-    /// The first part of [`Simulation::advance`], for a loop that does something between steps:
-    ///
-    /// ```
-    /// # let (mut sim, elapsed) = (evenstep::Simulation::new(Default::default()), std::time::Duration::from_secs(1));
-    /// sim.begin_frame(elapsed);
-    /// while sim.take_due_step() {
-    ///     sim.step();
-    /// }
-    /// let frame = sim.draw();
-    /// ```
-    pub fn begin_frame(&mut self, elapsed: Duration) {
-        self.clock.begin_frame(elapsed);
-        self.cameras.elapse(elapsed);
-    }
-
-    /// Whether a step is due. If so its time is taken from the clock, and the caller is to run it.
-    pub fn take_due_step(&mut self) -> bool {
-        let dropped = self.clock.dropped();
-        self.clock.set_rate(self.scheduler.rate());
-        let due = self.clock.take_step();
-        if self.clock.dropped() > dropped {
-            let more = self.clock.dropped() - dropped;
-            log::warn!(
-                "{more:?} of simulation time was dropped, since a frame runs at most {} steps",
-                self.clock.max_steps()
-            );
-            self.report().dropped = self.report().dropped.saturating_add(more);
-        }
-        due
-    }
-
-    /// Runs one step now, whatever the clock says. This is how a paused simulation is stepped.
-    pub fn step(&mut self) {
-        self.step_with(|_| Ok(()));
-    }
-
-    /// [`Simulation::step`], with the game's own code in it.
-    pub fn step_with(&mut self, host: impl FnOnce(&mut HostStep<'_, I>) -> Result) {
-        const MOST_ERRORS: usize = 1000;
-        self.report().steps = self.report().steps.saturating_add(1);
-        self.clock.show(self.scheduler.rate());
-        self.record_step_start();
-        self.cameras.hand_over(&mut self.scene);
-        self.poses.note_jumps_so_far(&self.scene, self.scheduler.steps());
-        let stepped = self.scheduler.step_with(&mut self.scene, &self.input, host);
-        let errors = &mut self.report.errors;
-        errors.extend(stepped.errors().iter().take(MOST_ERRORS.saturating_sub(errors.len())).cloned());
-        if SnapshotSystem::new().capture(stepped, &mut self.poses).is_err() {
-            self.poses = PoseBuffer::new(&mut self.scene);
-        }
-        self.poses.note_steps(self.scheduler.steps());
-        self.record_step_end();
-        self.input.clear_events();
-        self.finish_rollback_if_caught_up();
-    }
-
-    /// Draws a frame at the clock's alpha.
-    pub fn draw(&mut self) -> Frame<'_> {
-        self.draw_frame(None)
-    }
-
-    /// [`Simulation::draw`], with cameras kept out of `solids` too, which the game only has to lend.
-    pub fn draw_among(&mut self, solids: &dyn Solids) -> Frame<'_> {
-        self.draw_frame(Some(solids))
-    }
-
-    /// The frame that was last drawn, borrowed so that the scene can be read beside it. Take it before the next step.
-    pub fn frame(&self) -> Frame<'_> {
-        self.poses.frame(&self.report)
-    }
-
-    fn draw_frame(&mut self, solids: Option<&dyn Solids>) -> Frame<'_> {
-        self.finish_rollback();
-        let alpha = self.clock.alpha();
-        self.poses_mut().set_alpha(alpha);
-        self.report();
-        if let Err(error) = self.cameras.draw(&mut self.scene, &mut self.poses, &self.constraints, solids) {
-            self.report.errors.push(error);
-        }
-        if let Some((camera, origin)) = &mut self.origin
-            && let Some(pose) = self.poses.frame(&self.report).pose(*camera)
-        {
-            _ = self.poses.set_origin(origin.follow(pose.position()));
-        }
-        self.poses.paint();
-        self.report.conflicts.extend(self.scene.take_conflicts());
-        self.reported = true;
-        self.frame()
-    }
-
+    /// What has happened since the last frame.
     fn report(&mut self) -> &mut Report {
         if std::mem::take(&mut self.reported) {
             self.report.clear();
@@ -196,7 +94,7 @@ impl<I: Input> Simulation<I> {
     ///
     /// The very next frame shows it, and the next step takes it as input, so a mouse has no lag and the run replays.
     pub fn look(&mut self, camera: NodeId, yaw: impl Into<f64>, pitch: impl Into<f64>) -> Result {
-        self.cameras.look(&self.scene, camera, glam::DVec2::new(yaw.into(), pitch.into()))
+        self.looks.add(&self.scene, camera, glam::DVec2::new(yaw.into(), pitch.into()))
     }
 
     /// Initialises a system and registers it.
@@ -230,8 +128,6 @@ impl<I: Input> Simulation<I> {
 
     /// Removes a system and disposes of it, which is final.
     pub fn remove_system(&mut self, system: SystemId) -> Result {
-        // Disposal may change state, which a recording must notice.
-        self.deref_mut();
         self.scheduler.remove_system(&mut self.scene, system)
     }
 
@@ -258,7 +154,7 @@ impl<I: Input> Simulation<I> {
 
     /// The seed that it was made with.
     pub fn seed(&self) -> u64 {
-        self.scheduler.progress.seed
+        self.scheduler.progress().seed
     }
 
     /// The rate of the next step.
@@ -268,9 +164,6 @@ impl<I: Input> Simulation<I> {
 
     /// Changes the rate from the next step on. The picture neither jumps nor runs backwards.
     pub fn set_rate(&mut self, rate: Rate) {
-        if let (true, Some(Ok(session))) = (rate != self.rate(), &mut self.recording) {
-            session.changes.rate = Some(rate);
-        }
         self.scheduler.set_rate(rate);
     }
 
@@ -282,48 +175,6 @@ impl<I: Input> Simulation<I> {
     /// The clock, for pause, time scale, `max_steps` and pacing. The rate is state, so use [`Simulation::set_rate`].
     pub fn clock_mut(&mut self) -> &mut Clock {
         &mut self.clock
-    }
-
-    /// The pose buffer.
-    pub fn poses(&self) -> &PoseBuffer {
-        &self.poses
-    }
-
-    /// The pose buffer, brought up to date with the scene, for its draw-only settings.
-    pub fn poses_mut(&mut self) -> &mut PoseBuffer {
-        if self.poses.sync(&self.scene).is_err() {
-            self.poses = PoseBuffer::new(&mut self.scene);
-        }
-        self.poses.trim(&mut self.scene);
-        &mut self.poses
-    }
-
-    /// As [`PoseBuffer::set_interpolation`].
-    pub fn set_interpolation(&mut self, interpolate: bool) {
-        self.poses.set_interpolation(interpolate);
-    }
-
-    /// As [`PoseBuffer::track`] or [`PoseBuffer::untrack`].
-    pub fn set_tracked(&mut self, node: NodeId, tracked: bool) -> Result {
-        if tracked {
-            return self.poses.track(&mut self.scene, node);
-        }
-        self.poses.untrack(&mut self.scene, node);
-        self.scene.slot(node).map(drop)
-    }
-
-    /// Keeps the origin of the matrices near a camera, so that they stay precise however far it goes.
-    /// With `None` the origin stays where it is.
-    pub fn keep_origin_near(&mut self, camera: Option<NodeId>) -> Result {
-        if let Some(stale) = camera.filter(|&camera| !self.contains(camera)) {
-            return Err(Error::StaleNode(stale));
-        }
-        self.origin = camera.map(|camera| (camera, FloatingOrigin::default()));
-        Ok(())
-    }
-
-    fn progress(&mut self) -> &mut Progress {
-        &mut self.scheduler.progress
     }
 }
 
@@ -337,9 +188,6 @@ impl<I> Deref for Simulation<I> {
 
 impl<I> DerefMut for Simulation<I> {
     fn deref_mut(&mut self) -> &mut Scene {
-        if let Some(Ok(session)) = &mut self.recording {
-            session.touched = true;
-        }
         &mut self.scene
     }
 }

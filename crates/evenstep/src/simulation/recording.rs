@@ -2,32 +2,34 @@
 
 use super::Simulation;
 use crate::error::Result;
-use crate::math::{IntoRotation, IntoVector, Transform, quaternion, vector};
 use crate::record::{Changes, Header, Recorder, StepRecord, Taken, Taping};
-use crate::scene::{Authority, Command, NodeId};
+use crate::scene::{Command, Edited};
 use crate::state::{StateHash, StateWriter, Tape, decode, encode};
 use crate::step::Input;
+use crate::time::Rate;
 
 /// It goes up when a release changes what a step computes, or what is hashed.
-const SIMULATION_VERSION: u32 = 1;
+const SIMULATION_VERSION: u32 = 2;
 
 /// A recording in progress.
 pub(super) struct Session {
     taping: Taping,
-    /// For the next step.
-    pub changes: Changes,
-    /// Whether the scene has been handed out to be changed since the last step.
-    pub touched: bool,
+    /// What came before the step that is running.
+    changes: Changes,
+    /// The rate that the last step left.
+    rate: Rate,
 }
 
 impl<I: Input> Simulation<I> {
     /// Starts recording: from now on, what each step is handed and what it leaves.
     ///
-    /// Between steps, the simulation's own [`teleport`](Simulation::teleport) and the like are kept as commands.
+    /// Between steps, jumps, despawns and changes of authority or of the enabled flag are kept as commands.
     /// Any other change to shared state is kept as a copy of the whole state, so make frequent ones inside the step.
     pub fn record(&mut self, mut recorder: Recorder) -> Result {
+        self.end_open_step();
         self.finish_recording()?;
         self.finish_rollback();
+        let scene_hash = self.scene.hash()?;
         let (hash, tape) = self.state(recorder.fields)?;
         let header = Header {
             simulation_version: self.simulation_version(),
@@ -41,19 +43,20 @@ impl<I: Input> Simulation<I> {
         // Only a simulation that has not begun can be made again by building it.
         let state = (self.steps() > 0).then(|| self.encode_state()).transpose()?.map(Into::into);
         let taping = Taping::start(recorder, header, hash, Changes { state, ..Changes::default() }, tape)?;
-        self.recording = Some(Ok(Session { taping, changes: Changes::default(), touched: false }));
+        self.recording = Some(Ok(Session { taping, changes: Changes::default(), rate: self.rate() }));
+        self.scene.listen_for_edits(scene_hash);
         Ok(())
     }
 
     /// Writes the end of the recording, if there is one, or gives the error that stopped it. A recording that is not
     /// finished reads as one that was cut off. Dropping the simulation still writes every step that finishing would.
     pub fn finish_recording(&mut self) -> Result {
+        self.scene.stop_listening();
         self.recording.take().map_or(Ok(()), |session| session?.taping.finish())
     }
 
     pub(crate) fn simulation_version(&self) -> String {
-        let resources = self.scene.data.resources.iter().filter(|resource| !resource.version().is_empty());
-        let parts = resources.map(|resource| format!(", {} {}", resource.name(), resource.version()));
+        let parts = self.scene.resource_versions().map(|(name, version)| format!(", {name} {version}"));
         format!("evenstep {SIMULATION_VERSION}{}", parts.collect::<String>())
     }
 
@@ -64,98 +67,86 @@ impl<I: Input> Simulation<I> {
     }
 
     /// Runs `part` on the recording, if there is one. After an error nothing more is written.
-    fn with_session(&mut self, part: impl FnOnce(&Self, &mut Session) -> Result) {
+    fn with_session(&mut self, part: impl FnOnce(&mut Self, &mut Session) -> Result) {
         let Some(Ok(mut session)) = self.recording.take_if(|session| session.is_ok()) else { return };
         let outcome = part(self, &mut session).map(|()| session);
-        outcome.as_ref().err().into_iter().for_each(|error| self.report().errors.push(error.clone()));
+        if let Err(error) = &outcome {
+            self.scene.stop_listening();
+            self.report().errors.push(error.clone());
+        }
         self.recording = Some(outcome);
     }
 
     pub(super) fn record_step_start(&mut self) {
-        self.with_session(|sim, Session { taping, changes, touched }| {
-            let recorded = taping.go_on_from(sim.steps())?;
-            // Commands that came before a direct change cannot be told from it.
-            if std::mem::take(touched) && (*changes != Changes::default() || sim.hash()? != recorded) {
-                *changes = Changes { state: Some(sim.encode_state()?.into()), ..Changes::default() };
-            }
-            // A step that is run again is handed no look input.
-            let is_handed = |&(camera, _): &_| !sim.is_local(camera) && !sim.scene.context.replaying;
-            changes.looks.extend(sim.cameras.pending().filter(is_handed));
+        self.with_session(|sim, session| {
+            let recorded = session.taping.go_on_from(sim.steps())?;
+            session.changes = match sim.scene.take_edits()? {
+                Edited::Changed { copies, commands } => {
+                    let rate = Some(sim.rate()).filter(|&rate| rate != session.rate);
+                    Changes { copies, commands, rate, ..Changes::default() }
+                }
+                Edited::Restored if sim.hash()? == recorded => Changes::default(),
+                Edited::Restored => Changes { state: Some(sim.encode_state()?.into()), ..Changes::default() },
+            };
             Ok(())
         });
     }
 
     pub(super) fn record_step_end(&mut self) {
-        self.with_session(|sim, Session { taping, changes, .. }| {
-            let (hash, tape) = sim.state(taping.options.fields)?;
-            let due = sim.steps().checked_rem(taping.options.keyframe_every) == Some(0);
-            let keyframe = due.then(|| sim.encode_state()).transpose()?;
-            taping.step(Taken { hash, input: encode(&sim.input)?, changes: std::mem::take(changes), tape, keyframe })
+        self.with_session(|sim, session| {
+            let fields = session.taping.options.fields;
+            let mut writer = if fields { StateWriter::taping() } else { StateWriter::hashing() };
+            sim.scene.describe(&mut writer);
+            let scene_hash = writer.hash_so_far();
+            sim.describe_progress(&mut writer);
+            let (hash, tape) = writer.finish_tape()?;
+
+            let due = sim.steps().checked_rem(session.taping.options.keyframe_every) == Some(0);
+            // A seek can do without a keyframe, so state that cannot be saved does not end the recording.
+            let keyframe = due.then(|| sim.encode_state().inspect_err(|error| log::warn!("{error}")).ok()).flatten();
+            let mut changes = std::mem::take(&mut session.changes);
+            changes.looks.extend(sim.looks.handed_to(sim.steps()));
+            session.rate = sim.rate();
+            sim.scene.listen_for_edits(scene_hash);
+            session.taping.step(Taken {
+                hash,
+                input: encode(&sim.input)?,
+                changes,
+                tape: fields.then_some(tape),
+                keyframe,
+            })
         });
     }
 
     /// Does what was done before a recorded step, and sets its input.
     pub(crate) fn repeat(&mut self, changes: &Changes, input: Option<&[u8]>) -> Result {
-        changes.state.iter().try_for_each(|state| self.restore(&self.decode_snapshot(state)?))?;
-        // One that fails now was obeyed then, which the comparison of the states will show.
-        changes.commands.iter().for_each(|command| _ = self.command(command.clone()));
-        changes.rate.into_iter().for_each(|rate| self.set_rate(rate));
-        changes.looks.iter().for_each(|&(camera, by)| _ = self.look(camera, by.x, by.y));
-        input.into_iter().try_for_each(|input| decode(input, "input").map(|input| self.input = input))
-    }
-
-    fn command(&mut self, command: Command) -> Result {
-        // A replay has no local nodes.
-        let shared = self.recording.as_ref().and_then(|_| command.shared_part(&self.scene));
-        let before = self.scene.data.waiting.len();
-        let outcome = self.scene.obey(&command);
-        if let Some(Ok(session)) = &mut self.recording {
-            session.changes.commands.extend(shared.filter(|_| outcome.is_ok()));
-            session.touched |= outcome.is_err() && self.scene.data.waiting.len() != before;
+        if let Some(state) = &changes.state {
+            self.restore(&self.decode_snapshot(state)?)?;
         }
-        outcome
+        for copy in &changes.copies {
+            self.repeat_commands(&copy.commands);
+            // The picture takes in the commands while the transforms are still those that they left.
+            self.sync_picture();
+            let state = self.scene.load(decode(&copy.scene, "state")?)?;
+            self.scene.adopt(&state)?;
+        }
+        self.repeat_commands(&changes.commands);
+        if let Some(rate) = changes.rate {
+            self.set_rate(rate);
+        }
+        for &(camera, by) in &changes.looks {
+            _ = self.look(camera, by.x, by.y);
+        }
+        if let Some(input) = input {
+            self.input = decode(input, "input")?;
+        }
+        Ok(())
     }
 
-    /// [`Scene::teleport`](crate::Scene::teleport), as a command that a recording keeps.
-    pub fn teleport(&mut self, node: NodeId, position: impl IntoVector) -> Result {
-        self.command(Command::Teleport { node, position: vector(position), rotation: None })
+    fn repeat_commands(&mut self, commands: &[Command]) {
+        for command in commands {
+            // One that fails now and did not then leaves a difference, which the comparison of the states will show.
+            _ = self.scene.command(command.clone());
+        }
     }
-
-    /// [`Scene::teleport_and_turn`](crate::Scene::teleport_and_turn), as a command that a recording keeps.
-    pub fn teleport_and_turn(
-        &mut self,
-        node: NodeId,
-        position: impl IntoVector,
-        rotation: impl IntoRotation,
-    ) -> Result {
-        self.command(Command::Teleport { node, position: vector(position), rotation: Some(quaternion(rotation)) })
-    }
-
-    /// [`Scene::correct`](crate::Scene::correct), as a command that a recording keeps.
-    pub fn correct(&mut self, node: NodeId, position: impl IntoVector, rotation: impl IntoRotation) -> Result {
-        self.command(Command::Correct { node, position: vector(position), rotation: quaternion(rotation) })
-    }
-}
-
-/// The scene's methods whose arguments are a command's fields.
-macro_rules! commands {
-    ($($name:ident($($argument:ident: $kind:ty),+) => $command:expr;)+) => {
-        impl<I: Input> Simulation<I> {$(
-            #[doc = concat!("[`Scene::", stringify!($name), "`](crate::Scene::", stringify!($name), "), as a command that a recording keeps.")]
-            pub fn $name(&mut self, $($argument: $kind),+) -> Result {
-                self.command($command)
-            }
-        )+}
-    };
-}
-
-commands! {
-    warp(node: NodeId, by: Transform) => Command::Warp { node, by };
-    warp_many(nodes: &[NodeId], by: Transform) => Command::WarpMany { nodes: nodes.to_vec(), by };
-    warp_all(by: Transform) => Command::WarpAll { by };
-    reparent(node: NodeId, parent: Option<NodeId>) => Command::Reparent { node, parent };
-    despawn(node: NodeId) => Command::Despawn { node, linger: false };
-    despawn_lingering(node: NodeId) => Command::Despawn { node, linger: true };
-    set_enabled(node: NodeId, enabled: bool) => Command::SetEnabled { node, enabled };
-    set_authority(node: NodeId, authority: Authority) => Command::SetAuthority { node, authority };
 }

@@ -1,24 +1,16 @@
-//! Hashing a simulation's state, keeping it, and going back to it.
+//! Hashing a simulation's state, and keeping it in memory or as bytes.
 
 use super::Simulation;
 use crate::error::Result;
-use crate::present::Shown;
-use crate::scene::{Data, SavedScene, Scene};
+use crate::scene::{Data, SavedScene};
 use crate::state::{Format, StateHash, StateWriter, decode, encode};
 use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
 
 /// All of a simulation's state after some step, and beside it how its nodes are drawn.
 pub struct Snapshot {
-    data: Data,
-    progress: Progress,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Rollback {
-    /// The step that is being caught up with.
-    present: Option<u64>,
-    shown: Shown,
+    pub(super) data: Data,
+    pub(super) progress: Progress,
 }
 
 const FORMAT: Format = Format { magic: b"EVENSNAP", version: 1, name: "snapshot" };
@@ -29,12 +21,6 @@ struct Saved {
     scene: SavedScene,
 }
 
-impl Saved {
-    fn encode(data: &Data, progress: &Progress) -> Result<Vec<u8>> {
-        encode(&Self { simulation: progress.clone(), scene: data.save()? })
-    }
-}
-
 impl Snapshot {
     /// How many steps had run.
     pub fn steps(&self) -> u64 {
@@ -42,9 +28,11 @@ impl Snapshot {
     }
 
     /// The snapshot as bytes that [`Simulation::load_snapshot`] reads, in any process and any later release.
+    /// State that would not load as itself is refused, with the name of its type.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        FORMAT.start(&mut bytes).write(0, &Saved::encode(&self.data, &self.progress)?, &mut bytes)?;
+        let content = encode(&Saved { simulation: self.progress.clone(), scene: self.data.save()? })?;
+        FORMAT.start(&mut bytes).write(0, &content, &mut bytes)?;
         Ok(bytes)
     }
 }
@@ -57,7 +45,7 @@ impl Clone for Snapshot {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.data.copy_from(&source.data, 0);
+        self.data.copy_from(&source.data);
         self.progress.clone_from(&source.progress);
     }
 }
@@ -76,71 +64,21 @@ impl<I: Input> Simulation<I> {
         writer.finish()
     }
 
-    /// A copy of the state.
+    /// A copy of the state. Take it between steps.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot { data: Data::default(), progress: self.scheduler.progress.clone() };
+        let mut snapshot = Snapshot { data: Data::default(), progress: self.scheduler.progress().clone() };
         self.snapshot_into(&mut snapshot);
         snapshot
     }
 
     /// [`Simulation::snapshot`], into the memory of an old one.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
-        snapshot.data.copy_from(&self.scene.data, 0);
-        snapshot.progress.clone_from(&self.scheduler.progress);
-    }
-
-    /// Goes back to a snapshot. Stepping on with the same input repeats the first run bit for bit. It is a cut for
-    /// the picture only, and resets no rig, spring or body. Local nodes stay as they are.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        self.finish_rollback();
-        self.go_to(snapshot)?;
-        self.poses.forget_jumps(snapshot.steps());
-        Ok(())
-    }
-
-    /// Goes back to a snapshot so that the steps since then can be run again, with corrected input. Run them with
-    /// [`Simulation::step`] before the next frame.
-    ///
-    /// Unlike [`Simulation::restore`] it is not a cut. The difference from what was on the screen fades out, cuts and
-    /// conflicts that were reported are not reported again, and local nodes sit the repeated steps out.
-    pub fn roll_back(&mut self, snapshot: &Snapshot) -> Result {
-        if self.rollback.present.is_none() {
-            self.poses_mut();
-            self.poses.keep_shown(&mut self.rollback.shown);
-            self.rollback.present = Some(self.steps());
-        }
-        let outcome = self.go_to(snapshot);
-        self.poses.go_back(&mut self.rollback.shown, self.scheduler.steps());
-        self.scene.context.replaying = true;
-        self.finish_rollback_if_caught_up();
-        outcome
-    }
-
-    fn go_to(&mut self, snapshot: &Snapshot) -> Result {
-        Scene::restore(self, &snapshot.data)?;
-        self.progress().clone_from(&snapshot.progress);
-        // The picture starts from here, so that a step which comes before the next frame is drawn as motion.
-        self.poses_mut();
-        Ok(())
-    }
-
-    pub(super) fn finish_rollback_if_caught_up(&mut self) {
-        if self.rollback.present.is_some_and(|present| self.steps() >= present) {
-            self.finish_rollback();
-        }
-    }
-
-    pub(super) fn finish_rollback(&mut self) {
-        if self.rollback.present.take().is_some() {
-            self.scene.context.replaying = false;
-            self.poses_mut();
-            self.scene.cut_local_followers(self.poses.mispredicted(&mut self.rollback.shown));
-            self.poses.resume(&self.scene, &mut self.rollback.shown);
-        }
+        self.scene.copy_into(&mut snapshot.data);
+        snapshot.progress.clone_from(self.scheduler.progress());
     }
 
     pub(crate) fn encode_state(&self) -> Result<Vec<u8>> {
-        Saved::encode(&self.scene.data, &self.scheduler.progress)
+        encode(&Saved { simulation: self.scheduler.progress().clone(), scene: self.scene.save()? })
     }
 
     /// Reads what [`Snapshot::to_bytes`] wrote. The simulation must know each type of the user's that is in it: see
@@ -156,11 +94,15 @@ impl<I: Input> Simulation<I> {
         if saved.simulation.steps > u64::MAX / 4 {
             return Err(FORMAT.damaged("its count of steps is impossible"));
         }
-        Ok(Snapshot { data: self.scene.data.load(saved.scene)?, progress: saved.simulation })
+        Ok(Snapshot { data: self.scene.load(saved.scene)?, progress: saved.simulation })
     }
 
     pub(crate) fn describe(&self, out: &mut StateWriter) {
-        self.scene.data.describe(out);
-        out.add("simulation", &self.scheduler.progress);
+        self.scene.describe(out);
+        self.describe_progress(out);
+    }
+
+    pub(super) fn describe_progress(&self, out: &mut StateWriter) {
+        out.add("simulation", self.scheduler.progress());
     }
 }

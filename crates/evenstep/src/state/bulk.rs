@@ -1,3 +1,5 @@
+//! Large constant data inside state.
+
 use super::StateWriter;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeTupleStruct};
 use std::sync::Arc;

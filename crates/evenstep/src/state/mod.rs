@@ -6,18 +6,18 @@ mod tape;
 mod walk;
 mod writer;
 
+pub(crate) use crate::comparison::{Difference, StateHash};
 pub(crate) use bulk::Bulk;
 pub(crate) use chunks::{ChunkReader, ChunkWriter, Format};
-pub use tape::Difference;
 pub(crate) use tape::Tape;
-pub use writer::{StateHash, StateWriter};
+pub use writer::StateWriter;
 
 use serde::{Serialize, de::DeserializeOwned};
 
 /// A value that a simulation can hold. Deriving `Clone`, `Serialize` and `Deserialize` gives it.
 ///
 /// It must serialise in an order that depends on its value alone, so use `BTreeMap` where you would use `HashMap`.
-/// As bytes it is CBOR, which reads `Some(None)` and `Some(())` back as `None`, so use an enum for those.
+/// As bytes it is CBOR, which has no `Some(None)` or `Some(())`. Saving those is refused, so use an enum for them.
 pub trait State: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
 
@@ -55,4 +55,16 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> crate::Re
         };
         crate::Error::Damaged(format!("the saved {what} could not be read: {cause}"))
     })
+}
+
+pub(crate) fn unfaithful(name: &str, cause: &dyn std::fmt::Display) -> crate::Error {
+    crate::Error::State(format!("\"{name}\" was not saved, since it would not load as itself: {cause}"))
+}
+
+/// Refuses a value whose fields are not those of `loaded`. Their order is ignored, as that of a `HashMap` must be.
+pub(crate) fn require_same(name: &str, value: &impl Serialize, loaded: &impl Serialize) -> crate::Result {
+    if StateWriter::unordered_digest(value)? == StateWriter::unordered_digest(loaded)? {
+        return Ok(());
+    }
+    Err(unfaithful(name, &"its bytes read back as another value. Use an enum for `Some(None)` and `Some(())`."))
 }

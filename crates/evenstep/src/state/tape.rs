@@ -1,7 +1,8 @@
 //! State as a flat run of named fields, which can be compared without the types that made it.
 
+use crate::comparison::Difference;
 use std::collections::BTreeSet;
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
 /// The numbers are part of the recording format.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,39 +56,6 @@ impl Token {
 pub(crate) struct Tape {
     pub shape: Vec<u8>,
     pub values: Vec<u8>,
-}
-
-/// Where two runs first part.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The first step after which the states differ. 0 is the state before any step.
-    pub step: u64,
-    /// The node's name, or its id if it has none. `None` for state that is no node's, such as a resource.
-    pub node: Option<String>,
-    /// The path of the field, such as `position.x`. `None` if only hashes were kept.
-    pub field: Option<String>,
-    /// The field's value in each run, in digits that round-trip. `absent` where a run has no such field.
-    pub values: Option<[String; 2]>,
-}
-
-impl Difference {
-    pub(crate) fn unnamed(step: u64) -> Self {
-        Self { step, node: None, field: None, values: None }
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "step {}", self.step)?;
-        if let Some(node) = &self.node {
-            write!(out, ", node {node:?}")?;
-        }
-        match (&self.field, &self.values) {
-            (Some(field), Some([first, second])) => write!(out, ", field {field}: {first} against {second}"),
-            _ => write!(out, "; only hashes were kept, so the node and field cannot be named"),
-        }
-    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,31 +1,11 @@
+//! Collecting the fields of state, to hash them or to keep them.
+
 use super::tape::{Tape, Token};
+use crate::comparison::StateHash;
 use crate::error::{Error, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 use xxhash_rust::xxh3::Xxh3Default;
-
-/// A hash of every bit of some state. It prints as 16 hexadecimal digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct StateHash(pub(crate) u64);
-
-impl StateHash {
-    /// The hash as a number.
-    pub fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    /// Folds the next step's hash into the hash of a run, which starts as the default.
-    #[must_use]
-    pub fn then(self, next: Self) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64_with_seed(&next.0.to_le_bytes(), self.0))
-    }
-}
-
-impl fmt::Display for StateHash {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:016x}", self.0)
-    }
-}
 
 /// Takes state to be hashed and compared: how a game opts in what it keeps outside the scene, such as an ECS world.
 pub struct StateWriter {
@@ -56,6 +36,21 @@ impl StateWriter {
     /// Keeps the fields, with their names.
     pub(crate) fn taping() -> Self {
         Self { named: true, ..Self::hashing() }
+    }
+
+    /// A digest of a value's fields that is the same in whatever order they come.
+    pub(super) fn unordered_digest(value: &impl Serialize) -> Result<u64> {
+        let mut writer = Self::hashing();
+        writer.field("value", value);
+        let scrambled = |&byte: &u8| xxhash_rust::xxh3::xxh3_64(&[byte]);
+        writer.failure.map_or_else(|| Ok(writer.tape.values.iter().map(scrambled).fold(0, u64::wrapping_add)), Err)
+    }
+
+    /// The hash of what has been added so far.
+    pub(crate) fn hash_so_far(&self) -> StateHash {
+        let mut hasher = self.hasher.clone();
+        hasher.update(&self.tape.values);
+        StateHash(hasher.digest())
     }
 
     pub(crate) fn finish(self) -> Result<StateHash> {

@@ -1,7 +1,9 @@
-use super::scheduler::{Entry, Progress};
+//! What a system, and a game's own code, see of a step.
+
+use super::scheduler::{Entry, Open, Progress};
 use super::{Priority, Random};
 use crate::error::Error;
-use crate::scene::{Authority, Scene, Solids};
+use crate::scene::{Authority, Context, Moment, Scene, Solids};
 use crate::time::{Rate, Tick};
 use std::ops::{Deref, DerefMut};
 
@@ -12,7 +14,7 @@ pub struct Step<'a, I = ()> {
     pub(super) input: &'a I,
     pub(super) progress: &'a mut Progress,
     pub(super) rate: Rate,
-    pub(crate) solids: Option<&'a dyn Solids>,
+    pub(super) solids: Option<&'a dyn Solids>,
 }
 
 impl<'a, I> Step<'a, I> {
@@ -47,9 +49,14 @@ impl<'a, I> Step<'a, I> {
     }
 
     /// Whether this step is being run again after a rollback, so that its sounds and effects have been played.
-    /// It must not change what the step does to shared state.
+    /// It must not change what the step does to shared state. What such a step does to local nodes is thrown away.
     pub fn is_rerun(&self) -> bool {
-        self.scene.context.replaying
+        self.scene.is_rolling_back()
+    }
+
+    /// The solids that the game has lent.
+    pub(crate) fn solids(&self) -> Option<&'a dyn Solids> {
+        self.solids
     }
 
     pub(crate) fn tick(&self) -> Tick {
@@ -82,18 +89,22 @@ impl<I> std::fmt::Debug for Step<'_, I> {
 /// has run the constraints.
 pub struct HostStep<'a, I = ()> {
     pub(super) step: Step<'a, I>,
-    /// The systems that have not run yet.
-    pub(super) rest: &'a [Entry<I>],
+    pub(super) systems: &'a [Entry<I>],
+    pub(super) open: &'a mut Open,
     pub(super) errors: &'a mut Vec<Error>,
 }
 
 impl<I: 'static> HostStep<'_, I> {
     /// Runs `part` as another authority: the game's physics as [`Authority::Physics`], say.
     pub fn acting_as<R>(&mut self, authority: Authority, part: impl FnOnce(&mut Step<'_, I>) -> R) -> R {
-        let before = std::mem::replace(&mut self.step.context.writer, authority);
-        let outcome = part(&mut self.step);
-        self.step.context.writer = before;
-        outcome
+        let Step { scene, input, progress, rate, solids } = &mut self.step;
+        part(&mut Step {
+            scene: &mut scene.acting_as(authority),
+            input: *input,
+            progress,
+            rate: *rate,
+            solids: *solids,
+        })
     }
 
     /// Runs the constraints now, with cameras kept out of `solids`, which the game only has to lend.
@@ -101,23 +112,40 @@ impl<I: 'static> HostStep<'_, I> {
         self.run_while(Some(solids), |priority| priority < Priority::SENSORS);
     }
 
+    /// Runs the systems that have not run yet, for as long as `due` holds. If one panics, the step is abandoned.
     pub(super) fn run_while(&mut self, solids: Option<&dyn Solids>, due: impl Fn(Priority) -> bool) {
-        while let Some((entry, rest)) = self.rest.split_first().filter(|(entry, _)| due(entry.priority)) {
-            self.rest = rest;
-            let Step { scene, input, progress, rate, .. } = &mut self.step;
-            (scene.context.writer, scene.context.late) = (entry.authority, entry.priority > Priority::COMMANDS);
-            let outcome = entry.system.run(&mut Step { scene, input: *input, progress, rate: *rate, solids });
-            self.report(outcome);
+        let Step { scene, input, progress, rate, .. } = &mut self.step;
+        let late = Context { moment: Moment::Late(rate.dt()), ..Context::default() };
+        let mut scene = scene.scoped(late, self.open.outside);
+        let next = self.systems.partition_point(|entry| Some(entry.order()) <= self.open.last_run);
+        for entry in self.systems[next..].iter().take_while(|entry| due(entry.priority)) {
+            self.open.last_run = Some(entry.order());
+            let moment = if entry.priority > Priority::COMMANDS { late.moment } else { Moment::Early(rate.dt()) };
+            scene.set_context(Context { moment, writer: entry.authority, ..late });
+            let outcome =
+                entry.system.run(&mut Step { scene: &mut scene, input: *input, progress, rate: *rate, solids });
+            report(outcome, progress.steps, self.errors);
         }
-        (self.step.context.writer, self.step.context.late) = (Authority::Manual, true);
+        scene.set_context(late);
+        scene.keep();
     }
 
-    /// A conflict is left out, since the scene has reported it once already.
-    pub(super) fn report(&mut self, outcome: crate::Result) {
-        if let Some(error) = outcome.err().filter(|error| !matches!(error, Error::Conflict(_))) {
-            log::error!("step {}: {error}", self.number());
-            self.errors.push(error);
-        }
+    /// Runs the game's own code. If that panics, the step is abandoned.
+    pub(crate) fn run_host(&mut self, host: impl FnOnce(&mut HostStep<'_, I>) -> crate::Result) {
+        let Step { scene, input, progress, rate, solids } = &mut self.step;
+        let mut scene = scene.scoped(scene.context(), self.open.outside);
+        let step = Step { scene: &mut scene, input: *input, progress, rate: *rate, solids: *solids };
+        let outcome = host(&mut HostStep { step, systems: self.systems, open: self.open, errors: self.errors });
+        report(outcome, progress.steps, self.errors);
+        scene.keep();
+    }
+}
+
+/// A conflict is left out, since the scene has reported it once already.
+fn report(outcome: crate::Result, step: u64, errors: &mut Vec<Error>) {
+    if let Some(error) = outcome.err().filter(|error| !matches!(error, Error::Conflict(_))) {
+        log::error!("step {step}: {error}");
+        errors.push(error);
     }
 }
 

@@ -5,6 +5,7 @@ mod input;
 mod random;
 mod scheduler;
 mod system;
+mod tracking;
 
 pub use context::{HostStep, Step};
 pub use input::{Button, Delta, Input, Messages};
@@ -12,3 +13,4 @@ pub use random::Random;
 pub(crate) use scheduler::Progress;
 pub use scheduler::{Scheduler, Stepped, SystemId};
 pub use system::{Priority, System};
+pub(crate) use tracking::tracking_system;

@@ -1,7 +1,9 @@
+//! Running systems in order.
+
 use super::system::Closure;
 use super::{HostStep, Priority, Random, Step, System};
 use crate::error::{Error, Result};
-use crate::scene::{Authority, Context, Scene};
+use crate::scene::{Authority, Context, Moment, Scene};
 use crate::time::{Rate, Stopwatch, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,22 @@ pub(super) struct Entry<I> {
     pub priority: Priority,
     pub authority: Authority,
     pub system: Box<dyn System<I>>,
+}
+
+impl<I> Entry<I> {
+    pub fn order(&self) -> (Priority, u64) {
+        (self.priority, self.id.0)
+    }
+}
+
+/// A step that has been begun.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Open {
+    rate: Rate,
+    /// The context to go back to when it ends.
+    pub outside: Context,
+    /// The order of the last system that has run in it.
+    pub last_run: Option<(Priority, u64)>,
 }
 
 /// A scheduler's state.
@@ -37,7 +55,8 @@ impl Progress {
 pub struct Scheduler<I = ()> {
     systems: Vec<Entry<I>>,
     registered: u64,
-    pub(crate) progress: Progress,
+    progress: Progress,
+    open: Option<Open>,
     errors: Vec<Error>,
 }
 
@@ -46,11 +65,15 @@ pub struct Scheduler<I = ()> {
 #[derive(Debug)]
 pub struct Stepped<'a> {
     pub(crate) scene: &'a mut Scene,
-    pub(crate) dt: f64,
+    rate: Rate,
     errors: &'a [Error],
 }
 
 impl Stepped<'_> {
+    pub(crate) fn rate(&self) -> Rate {
+        self.rate
+    }
+
     /// What the step's systems returned as errors.
     pub fn errors(&self) -> &[Error] {
         self.errors
@@ -60,7 +83,7 @@ impl Stepped<'_> {
 impl<I: 'static> Scheduler<I> {
     /// A scheduler with no systems. `seed` starts its generator.
     pub fn new(rate: Rate, seed: u64) -> Self {
-        Self { systems: Vec::new(), registered: 0, progress: Progress::new(rate, seed), errors: Vec::new() }
+        Self { systems: Vec::new(), registered: 0, progress: Progress::new(rate, seed), open: None, errors: Vec::new() }
     }
 
     /// Initialises a system and registers it.
@@ -117,25 +140,79 @@ impl<I: 'static> Scheduler<I> {
         input: &I,
         host: impl FnOnce(&mut HostStep<'_, I>) -> Result,
     ) -> Stepped<'a> {
-        let (rate, outside) = (self.progress.rate, scene.context);
+        self.open_step(scene, input);
+        if let Some(mut step) = self.current_step(scene, input) {
+            step.run_host(host);
+        }
+        self.close_step(scene, input)
+    }
+
+    /// Runs the first part of a step, up to the constraints, for a host that cannot put its work in one closure.
+    /// It is refused while a step is open. See [`Simulation::begin_step`](crate::Simulation::begin_step).
+    pub fn begin_step(&mut self, scene: &mut Scene, input: &I) -> Result {
+        if self.is_in_step(scene) {
+            return Err(Error::Unavailable("a step has been begun already. End it first."));
+        }
+        self.open_step(scene, input);
+        Ok(())
+    }
+
+    /// The step that has been begun and not yet ended, if there is one.
+    pub fn current_step<'a>(&'a mut self, scene: &'a mut Scene, input: &'a I) -> Option<HostStep<'a, I>> {
+        let open = self.open.as_mut().filter(|_| scene.is_in_step())?;
+        let step = Step { scene, input, progress: &mut self.progress, rate: open.rate, solids: None };
+        Some(HostStep { step, systems: &self.systems, open, errors: &mut self.errors })
+    }
+
+    /// Runs the rest of the step that [`Scheduler::begin_step`] began.
+    pub fn end_step<'a>(&'a mut self, scene: &'a mut Scene, input: &I) -> Result<Stepped<'a>> {
+        if !self.is_in_step(scene) {
+            return Err(Error::Unavailable("no step has been begun, so none can be ended."));
+        }
+        Ok(self.close_step(scene, input))
+    }
+
+    /// A step that a panic has abandoned does not count.
+    pub(crate) fn is_in_step(&self, scene: &Scene) -> bool {
+        self.open.is_some() && scene.is_in_step()
+    }
+
+    fn open_step(&mut self, scene: &mut Scene, input: &I) {
+        let rate = self.progress.rate;
+        // A step that is still open is abandoned.
+        let outside = self.open.filter(|_| scene.is_in_step()).map_or(scene.context(), |open| open.outside);
+        self.open = Some(Open { rate, outside, last_run: None });
         self.progress.steps = self.progress.steps.saturating_add(1);
         self.progress.time.tick(Tick::Step(rate));
         self.errors.clear();
-        scene.context = Context { dt: rate.dt(), replaying: outside.replaying, ..Context::default() };
-        scene.journal.velocities.clear();
-        scene.release_lingering();
-        scene.obey_waiting(|error| self.errors.push(error));
 
-        let step = Step { scene, input, progress: &mut self.progress, rate, solids: None };
-        let mut step = HostStep { step, rest: &self.systems, errors: &mut self.errors };
-        step.run_while(None, |priority| priority < Priority::CONSTRAINTS);
+        let early = Context { moment: Moment::Early(rate.dt()), ..Context::default() };
+        let mut starting = scene.scoped(early, outside);
+        starting.start_step(|error| self.errors.push(error));
+        starting.keep();
+        if let Some(mut step) = self.current_step(scene, input) {
+            step.run_while(None, |priority| priority < Priority::CONSTRAINTS);
+        }
         // The host is all of a game's own code, which gives a jump and writes on from there in one go.
-        step.context.late = false;
-        let outcome = host(&mut step);
-        step.report(outcome);
-        step.run_while(None, |_| true);
-        scene.context = outside;
-        Stepped { scene, dt: rate.dt(), errors: &self.errors }
+        scene.set_context(early);
+    }
+
+    fn close_step<'a>(&'a mut self, scene: &'a mut Scene, input: &I) -> Stepped<'a> {
+        if let Some(mut step) = self.current_step(scene, input) {
+            step.run_while(None, |_| true);
+        }
+        let open = self.open.take().unwrap_or_default();
+        scene.end_step();
+        scene.set_context(open.outside);
+        Stepped { scene, rate: open.rate, errors: &self.errors }
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    pub(crate) fn set_progress(&mut self, progress: &Progress) {
+        self.progress.clone_from(progress);
     }
 
     pub(crate) fn register(&mut self, system: impl System<I>) -> SystemId {

@@ -1,3 +1,5 @@
+//! Systems, and their priorities.
+
 use super::Step;
 use crate::error::Result;
 use crate::scene::{Authority, Scene};

@@ -1,3 +1,5 @@
+//! The fixed-step clock.
+
 use super::{NANOS, Pacer, Rate, duration};
 use crate::error::{Result, require};
 use std::time::Duration;

@@ -1,3 +1,5 @@
+//! Several step rates on one timeline.
+
 use super::{Alpha, Clock, NANOS, Rate};
 use crate::error::Result;
 use std::cmp::Ordering;

@@ -85,7 +85,9 @@ impl Pacer {
         let owed = self.debt + measured;
         let paced = match self.period {
             Some(period) => {
-                let snapped = (measured as f64 / period).round() * period;
+                // A frame that is off the grid has most likely read the clock late, and the next is then as much too
+                // short. So it counts as the whole periods in it, and no frame as less than one.
+                let snapped = (measured as f64 / period + NEAR).floor().max(1.0) * period;
                 let paced = (snapped + period * payment((owed as f64 - snapped) / period)).round() as i128;
                 let most_debt = (MOST_DEBT * period) as i128;
                 paced.clamp(owed - most_debt, owed + most_debt)

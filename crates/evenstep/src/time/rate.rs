@@ -1,3 +1,5 @@
+//! Step rates, as exact ratios.
+
 use crate::error::{Error, Result, require};
 use serde::{Deserialize, Serialize};
 use std::fmt;

@@ -36,7 +36,7 @@ fn runs_that_were_given_different_things_are_not_comparable_and_say_why() {
     for (other, cause) in [
         (plain(game_with(64, 1)), Mismatch::Seed([0, 1])),
         (plain(game_with(32, 0)), Mismatch::Rate([hz(64), hz(32)])),
-        (plain(newer), Mismatch::SimulationVersion(["evenstep 1".into(), "evenstep 1, engine 2".into()])),
+        (plain(newer), Mismatch::SimulationVersion(["evenstep 2".into(), "evenstep 2, engine 2".into()])),
         (record(game(), 60, |recorder| recorder.with_file("level", "2"), idle), Mismatch::Scenario("level".into())),
         (at_7(|sim| *sim.input_mut() = 1.0), Mismatch::Input(7)),
         (at_7(|sim| sim.teleport(kart(sim), [0.0; 3]).unwrap()), Mismatch::Input(7)),

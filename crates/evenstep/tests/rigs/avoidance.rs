@@ -100,7 +100,7 @@ fn lent_solids_stop_the_camera_in_the_step_and_in_the_frame() {
     });
     assert_close(position(&sim, camera).z, 2.7, 1e-12);
     sim.look(camera, 0.5, 0.0).unwrap();
-    assert_close(drawn(&sim.draw_among(&Beyond), camera).z, 2.8 - 0.1 * libm::cos(0.5), 1e-12);
+    assert_close(drawn(&sim.draw_at_among(1.0, &Beyond), camera).z, 2.8 - 0.1 * libm::cos(0.5), 1e-12);
 }
 
 /// The nearest that a camera is drawn to any of 40 turned and scaled boxes, on a walk that weaves between them.

@@ -51,7 +51,9 @@ fn rigs_work_in_the_world_under_any_parent() {
     let camera = sim.spawn(rigs).unwrap();
     run(&mut sim, 9);
     assert_near(position(&sim, camera), [0.0, 3.0, 4.0], 1e-12);
-    assert_near(forward(&sim, camera), [0.0, -0.6, -0.8], 1e-12);
+    // Under a stretched parent it is the matrix that aims, and not the product of the rotations.
+    let view = sim.draw_at(1.0).view(camera).unwrap();
+    assert_near(DVec3::from(view.transform_point([0.0; 3]).map(f64::from)), [0.0, 0.0, -5.0], 1e-5);
 }
 
 #[test]

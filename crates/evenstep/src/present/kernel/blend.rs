@@ -15,6 +15,7 @@
 
 use super::real::Real;
 use crate::math::Transform;
+use crate::present::layout::{FAR, HUGE};
 use crate::scene::{LANES, PoseBlock};
 use fearless_simd::prelude::*;
 use glam::DVec3;
@@ -88,7 +89,7 @@ impl<R: Real> Terms<R> {
         Self { position: three, travel: three, middle: four, tangent: four, scale: three, growth: three }
     }
 
-    /// Works out the positions. Returns the lanes whose current position is over `far` from zero on an axis.
+    /// Works out the positions. Returns the lanes that are too far out for `f32`.
     #[inline(always)]
     pub fn derive_positions<S: Simd>(
         &mut self,
@@ -96,9 +97,8 @@ impl<R: Real> Terms<R> {
         [from, to]: [&PoseBlock; 2],
         roots: u16,
         origin: DVec3,
-        far: f64,
     ) -> u16 {
-        let (width, mut far_lanes) = (<R::Native<S>>::LEN, 0);
+        let (width, mut far_lanes, mut huge_lanes) = (<R::Native<S>>::LEN, 0, 0);
         for part in 0..LANES / width {
             let at = part * width;
             let low_roots = S::mask64s::from_bitmask(simd, u64::from(roots) >> at);
@@ -114,9 +114,10 @@ impl<R: Real> Terms<R> {
                 store(travel, &mut self.travel[axis], at);
                 reach = reach.max(position.abs() + travel.abs());
             }
-            far_lanes |= (reach.simd_gt(R::of(far)).to_bitmask() << at) as u16;
+            far_lanes |= (reach.simd_gt(R::of(FAR)).to_bitmask() << at) as u16;
+            huge_lanes |= (reach.simd_gt(R::of(HUGE)).to_bitmask() << at) as u16;
         }
-        far_lanes
+        far_lanes & !roots | huge_lanes
     }
 
     #[inline(always)]

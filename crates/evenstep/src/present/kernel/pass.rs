@@ -26,7 +26,8 @@ pub(in crate::present) struct Canvas {
 clone_in_place!(Canvas { blocks, wide });
 
 impl Canvas {
-    pub fn grow(&mut self, blocks: usize) {
+    pub fn resize(&mut self, blocks: usize) {
+        self.blocks.truncate(blocks);
         grow(&mut self.blocks, blocks, MatrixBlock::zeroed());
     }
 

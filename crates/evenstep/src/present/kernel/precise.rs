@@ -20,7 +20,7 @@ pub(in crate::present) type WideWorlds = Store<[Rows<f64>; LANES]>;
 fn derive<S: Simd>(simd: S, batch: &Batch<'_>, block: usize, origin: DVec3, terms: &mut Terms<f64>) -> [f64; LANES] {
     let pairs = batch.pairs;
     let ends = [pairs.block(block, End::Previous), pairs.block(block, End::Current)];
-    terms.derive_positions(simd, ends, pairs.heads[block].roots, origin, 0.0);
+    terms.derive_positions(simd, ends, pairs.heads[block].roots, origin);
     terms.derive_rotations(simd, ends);
     terms.derive_scales(simd, ends);
     pin_layers(pairs, block, origin, terms)
@@ -112,7 +112,14 @@ fn draw_wide_with<S: Simd>(
     let narrow: &mut [f32] = cast_slice_mut(&mut matrices[block * LANES..][..LANES]);
     for (narrow, both) in narrow.chunks_exact_mut(2 * width).zip(cast_slice(&worlds).chunks_exact(2 * width)) {
         let (low, high) = (S::f64s::from_slice(simd, &both[..width]), S::f64s::from_slice(simd, &both[width..]));
-        <f32 as Real>::narrow::<S>(low, high).store_slice(narrow);
+        // What has overflowed is drawn finite: NaN as 0, and the rest at the limit.
+        let entries = <f32 as Real>::narrow::<S>(low, high);
+        entries
+            .simd_eq(entries)
+            .select(entries, S::f32s::splat(simd, 0.0))
+            .max(-Matrix::LARGEST)
+            .min(Matrix::LARGEST)
+            .store_slice(narrow);
     }
     *wide.get_or_insert(block as u32, Zeroable::zeroed) = worlds;
 }
@@ -127,7 +134,7 @@ pub(super) fn compose_wide<S: Simd>(
 ) {
     let (above, local) = (world_of(batch, wide, matrices, parent), world_of(batch, wide, matrices, slot));
     let world = product_of_rows::<S, f64x4<S>>(simd, &above, &local);
-    matrices[slot as usize].rows = world.map(|row| row.map(|entry| entry as f32));
+    matrices[slot as usize].rows = world.map(|row| row.map(Matrix::narrow_entry));
     if let Some(worlds) = wide.get_mut(slot / LANES as u32) {
         worlds[slot as usize % LANES] = world;
     }
@@ -154,4 +161,5 @@ pub(in crate::present) fn world_poses(batch: &Batch<'_>, poses: &mut Vec<RenderP
     for &[slot, parent] in batch.layout.late.iter().filter(|entry| entry[0] != NONE) {
         compose(poses, slot as usize, parent);
     }
+    poses.iter_mut().for_each(RenderPose::make_finite);
 }

@@ -1,3 +1,5 @@
+//! The two precisions that the kernel runs in.
+
 use fearless_simd::{SimdFloatElement, prelude::*};
 
 /// A precision that the kernel runs in.

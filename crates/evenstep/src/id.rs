@@ -1,7 +1,11 @@
+//! Ids of nodes, and how reports name them.
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::{fmt, sync::Arc};
 
-/// Names a node. Once the node is despawned its id is stale, and never names another.
+/// Names a node. Once the node is despawned its id is stale, and never names another node of that scene.
+///
+/// An id does not say which scene it is from, so use it only with the scene that gave it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId {
     pub(crate) slot: u32,
@@ -10,6 +14,8 @@ pub struct NodeId {
 }
 
 impl NodeId {
+    pub(crate) const MOST_SLOTS: usize = 1 << 24;
+
     /// The node's place in [`Frame::matrices`](crate::Frame::matrices). It is the same for the node's whole life,
     /// and may be given to another node afterwards.
     #[inline]

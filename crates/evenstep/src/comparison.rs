@@ -1,0 +1,140 @@
+//! The results of comparing two runs.
+
+use crate::time::Rate;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A hash of every bit of some state. It prints as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StateHash(pub(crate) u64);
+
+impl StateHash {
+    /// The hash as a number.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// Folds the next step's hash into the hash of a run, which starts as the default.
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64_with_seed(&next.0.to_le_bytes(), self.0))
+    }
+}
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:016x}", self.0)
+    }
+}
+
+/// Where two runs first part.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The first step after which the states differ. 0 is the state before any step.
+    pub step: u64,
+    /// The node's name, or its id if it has none. `None` for state that is no node's, such as a resource.
+    pub node: Option<String>,
+    /// The path of the field, such as `position.x`. `None` if only hashes were kept.
+    pub field: Option<String>,
+    /// The field's value in each run, in digits that round-trip. `absent` where a run has no such field.
+    pub values: Option<[String; 2]>,
+}
+
+impl Difference {
+    pub(crate) fn unnamed(step: u64) -> Self {
+        Self { step, node: None, field: None, values: None }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "step {}", self.step)?;
+        if let Some(node) = &self.node {
+            write!(out, ", node {node:?}")?;
+        }
+        match (&self.field, &self.values) {
+            (Some(field), Some([first, second])) => write!(out, ", field {field}: {first} against {second}"),
+            _ => write!(out, "; only hashes were kept, so the node and field cannot be named"),
+        }
+    }
+}
+
+/// How two runs compare. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub enum Comparison {
+    /// Every step that both have is the same, bit for bit.
+    #[non_exhaustive]
+    Identical {
+        /// How many steps were compared.
+        steps: u64,
+        /// Their hashes, folded by [`StateHash::then`].
+        hash: StateHash,
+        /// Whether a recording ended without being finished, as after a crash.
+        cut_short: bool,
+        /// Whether one run goes on after the other has ended.
+        unequal_length: bool,
+    },
+    /// The runs were given the same, and parted.
+    Different(Difference),
+    /// The runs were not given the same, so a difference between them means nothing.
+    NotComparable(Mismatch),
+}
+
+/// Why two runs are not comparable, with each one's value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// They were made by versions that compute steps differently.
+    SimulationVersion([String; 2]),
+    /// Their rates differ.
+    Rate([Rate; 2]),
+    /// Their seeds differ.
+    Seed([u64; 2]),
+    /// The file of this name differs, or only one has it.
+    Scenario(String),
+    /// They were recorded from different steps.
+    FirstStep([u64; 2]),
+    /// This is the first step whose input differs, or before which different commands were given.
+    Input(u64),
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SimulationVersion([a, b]) => write!(out, "the simulation version is {a:?} against {b:?}"),
+            Self::Rate([a, b]) => write!(out, "the rate is {a} against {b}"),
+            Self::Seed([a, b]) => write!(out, "the seed is {a} against {b}"),
+            Self::Scenario(file) => write!(out, "the scenario differs, in {file:?}"),
+            Self::FirstStep([a, b]) => write!(out, "one was recorded from step {a} and the other from step {b}"),
+            Self::Input(step) => write!(out, "the input differs, first at step {step}"),
+        }
+    }
+}
+
+impl Comparison {
+    /// Whether every step that both runs have is the same.
+    pub fn is_identical(&self) -> bool {
+        matches!(self, Self::Identical { .. })
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Identical { steps, cut_short, unequal_length, .. } => {
+                write!(out, "The runs are bit-identical in all {steps} steps that were compared.")?;
+                out.write_str(if *unequal_length { " One of them goes on after that." } else { "" })?;
+                out.write_str(if *cut_short {
+                    " A recording was cut off, and is read to its last whole chunk."
+                } else {
+                    ""
+                })
+            }
+            Self::Different(difference) => write!(out, "The runs differ, first at {difference}."),
+            Self::NotComparable(mismatch) => write!(out, "The runs are not comparable: {mismatch}."),
+        }
+    }
+}
