@@ -23,15 +23,19 @@
 //! Or keep the world yourself, and call [`step_world`] inside [`evenstep::Simulation::advance_with`].
 
 mod body;
+mod owners;
 mod physics;
+mod sets;
 mod solids;
+mod stepping;
 mod vehicle;
 
-pub use body::{Body, pull_bodies, push_bodies, step_world};
+pub use body::Body;
 pub use physics::{Physics, PhysicsSystem};
 /// The version of rapier that this crate is built on.
 pub use rapier3d_f64 as rapier;
 pub use solids::WorldSolids;
+pub use stepping::{pull_bodies, push_bodies, step_world};
 pub use vehicle::{Vehicle, Wheel};
 
 #[cfg(doctest)]

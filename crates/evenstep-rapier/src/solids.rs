@@ -1,35 +1,11 @@
-use crate::Body;
-use evenstep::{Ball, NodeId, Scene, Solids};
+//! A rapier world's colliders as solids that cameras keep out of.
+
+use crate::owners::Owners;
+use evenstep::{Ball, Scene, Solids};
 use rapier3d_f64::parry::{query::ShapeCastOptions, shape};
 use rapier3d_f64::prelude::*;
-use serde::{Deserialize, Serialize};
-
-/// The node of each body that has one, in the order of their handles.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Owners(pub Vec<(RigidBodyHandle, NodeId)>);
 
 impl Owners {
-    pub fn of(scene: &Scene) -> Self {
-        let mut owners: Vec<_> = scene.iter::<Body>().map(|(node, body)| (body.handle, node)).collect();
-        owners.sort_by_key(|(handle, _)| handle.into_raw_parts());
-        Self(owners)
-    }
-
-    pub fn node(&self, body: RigidBodyHandle) -> Option<NodeId> {
-        Some(self.0[self.place(body).ok()?].1)
-    }
-
-    pub fn insert(&mut self, body: RigidBodyHandle, node: NodeId) {
-        match self.place(body) {
-            Ok(place) => self.0[place].1 = node,
-            Err(place) => self.0.insert(place, (body, node)),
-        }
-    }
-
-    fn place(&self, body: RigidBodyHandle) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&body.into_raw_parts(), |(handle, _)| handle.into_raw_parts())
-    }
-
     fn query<R>(&self, ball: &Ball<'_>, ask: impl FnOnce(Pose, &shape::Ball, QueryFilter<'_>) -> R) -> R {
         let counts = |_, collider: &Collider| {
             !collider.parent().and_then(|body| self.node(body)).is_some_and(|node| ball.ignores(node))

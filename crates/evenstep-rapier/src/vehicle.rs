@@ -1,8 +1,11 @@
-use crate::Body;
+//! A vehicle on ray-cast wheels.
+
+use crate::stepping::Ties;
 use evenstep::{Authority, Component, Error, IntoVector, NodeId, Result, Scene, Transform};
-use rapier3d_f64::control::{DynamicRayCastVehicleController, WheelTuning};
+use rapier3d_f64::control::{self, DynamicRayCastVehicleController, WheelTuning};
 use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::f64::consts::TAU;
 
 /// One wheel of a [`Vehicle`].
 #[derive(Clone, Copy, Debug)]
@@ -113,17 +116,55 @@ impl Vehicle {
             wheel.steering = if mount.steered { self.steering } else { 0.0 };
             wheel.brake = self.brake * dt / self.mounts.len() as f64;
             // Only the turn in this step is kept in the controller, so the total cannot outgrow its precision.
-            wheel.rotation %= std::f64::consts::TAU;
+            wheel.rotation %= TAU;
         }
         if self.engine_force != 0.0 {
             world.wake_up(chassis, true);
         }
         self.controller.chassis = chassis;
-        let filter = QueryFilter::default().exclude_rigid_body(chassis).exclude_sensors();
+        let before = self.controller.wheels().to_vec();
+        let mut filter = QueryFilter::default().exclude_rigid_body(chassis).exclude_sensors();
+        // The wheels pass through whatever the chassis does.
+        let shape = world.bodies[chassis].colliders().first().and_then(|&shape| world.colliders.get(shape));
+        filter.groups = shape.map(Collider::collision_groups);
         let dispatcher = world.narrow_phase.query_dispatcher();
         let queries =
             world.broad_phase.as_query_pipeline_mut(dispatcher, &mut world.bodies, &mut world.colliders, filter);
         self.controller.update_vehicle(dt, queries);
+        if world.bodies[chassis].is_sleeping() {
+            self.wake_or_rest(world, &before);
+        }
+    }
+
+    /// Rapier does not know what a sleeping chassis stands on, and gives it the push of its springs but no gravity.
+    fn wake_or_rest(&self, world: &mut PhysicsWorld, before: &[control::Wheel]) {
+        /// A chassis falls asleep in mid-step, so its springs are then a little off what they last were.
+        const SLACK: f64 = 0.002;
+        let is_disturbed = |(now, before): (&control::Wheel, &control::Wheel)| {
+            let (now, before) = (now.raycast_info(), before.raycast_info());
+            let ground = now.ground_object.and_then(|ground| world.bodies.get(world.colliders.get(ground)?.parent()?));
+            now.is_in_contact != before.is_in_contact
+                || (now.suspension_length - before.suspension_length).abs() > SLACK
+                || ground.is_some_and(|ground| ground.is_kinematic() && ground.is_moving())
+        };
+        if self.controller.wheels().iter().zip(before).any(is_disturbed) {
+            world.wake_up(self.controller.chassis, true);
+        } else {
+            let chassis = &mut world.bodies[self.controller.chassis];
+            chassis.set_linvel(Vector::ZERO, false);
+            chassis.set_angvel(Vector::ZERO, false);
+        }
+    }
+
+    /// Each wheel's node, with its pose on the chassis and its spin. `turns` are the wheels' turns `dt` earlier.
+    fn wheel_poses(&self, turns: &[f64], dt: f64) -> Vec<(NodeId, Transform, [f64; 3])> {
+        let pose = |((mount, wheel), before): ((&Mount, &control::Wheel), &f64)| {
+            let hub = wheel.chassis_connection_point_cs + wheel.direction_cs * wheel.raycast_info().suspension_length;
+            let rolled = Transform::at(hub.to_array()).turned([-wheel.rotation, 0.0, 0.0]);
+            let pose = rolled.turned([0.0, wheel.steering, 0.0]);
+            (mount.node, pose, pose.direction([(before - wheel.rotation) / dt, 0.0, 0.0]))
+        };
+        self.mounts.iter().zip(self.controller.wheels()).zip(turns).map(pose).collect()
     }
 }
 
@@ -168,35 +209,20 @@ impl Component for Vehicle {
 }
 
 /// How many steps of rapier's one step of `dt` takes.
-pub(crate) fn substeps(scene: &Scene, dt: f64) -> u32 {
+pub(crate) fn substeps(bodies: &RigidBodySet, scene: &Scene, ties: Ties<'_>, dt: f64) -> u32 {
     const SLOWEST_RATE: f64 = 50.0;
     let needed = (dt * SLOWEST_RATE - 1e-9).ceil() as u32;
-    if needed > 1 && scene.iter::<Vehicle>().next().is_some() { needed.min(100) } else { 1 }
+    let has_vehicle = || scene.iter::<Vehicle>().any(|(node, _)| ties.of(bodies, scene, node).is_ok());
+    if needed > 1 && has_vehicle() { needed.min(100) } else { 1 }
 }
 
-pub(crate) fn drive_all(world: &mut PhysicsWorld, scene: &mut Scene, dt: f64) -> Result {
+pub(crate) fn drive_all(world: &mut PhysicsWorld, scene: &mut Scene, ties: Ties<'_>, dt: f64) -> Result {
     scene.for_each::<Vehicle>(|scene, node| {
-        let no_body = || Error::invalid("a Vehicle's node", "one with a Body in the physics world");
-        let body =
-            scene.get::<Body>(node).copied().filter(|body| world.bodies.contains(body.handle)).ok_or_else(no_body)?;
+        let (body, _) = ties.of(&world.bodies, scene, node)?;
         let Some(vehicle) = scene.get_mut::<Vehicle>(node).filter(|_| !body.is_frozen()) else { return Ok(()) };
-        let before: Vec<_> =
-            vehicle.controller.wheels().iter().map(|wheel| wheel.rotation % std::f64::consts::TAU).collect();
+        let turns: Vec<_> = vehicle.controller.wheels().iter().map(|wheel| wheel.rotation % TAU).collect();
         vehicle.drive(world, body.handle, dt);
-        let wheels = vehicle.mounts.iter().zip(vehicle.controller.wheels()).zip(before);
-        let shown: Vec<_> = wheels
-            .map(|((mount, wheel), before)| {
-                let position =
-                    wheel.chassis_connection_point_cs + wheel.direction_cs * wheel.raycast_info().suspension_length;
-                let pose = Transform::at(position.to_array()).turned([-wheel.rotation, 0.0, 0.0]).turned([
-                    0.0,
-                    wheel.steering,
-                    0.0,
-                ]);
-                (mount.node, pose, pose.direction([(before - wheel.rotation) / dt, 0.0, 0.0]))
-            })
-            .collect();
-        for (wheel, pose, spin) in shown {
+        for (wheel, pose, spin) in vehicle.wheel_poses(&turns, dt) {
             if scene.may_move(wheel) {
                 scene.write_all([(wheel, pose.position(), pose.rotation())])?;
                 scene.set_velocity(wheel, [0.0; 3], spin)?;

@@ -1,0 +1,91 @@
+//! A physics world as bytes, which outlast a change of rapier's version.
+
+use super::Physics;
+use crate::owners::Owners;
+use rapier3d_f64::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeSet;
+
+/// A body in a form that does not change with rapier's version.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct SavedBody {
+    handle: (u32, u32),
+    position: [f64; 3],
+    rotation: [f64; 4],
+    velocity: [f64; 3],
+    angular_velocity: [f64; 3],
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    bodies: Vec<SavedBody>,
+    owners: Owners,
+    rapier_version: String,
+    /// The world, and then any joints made since its last step: rapier does not save that it has yet to link those.
+    #[serde(with = "serde_bytes")]
+    rapier: Vec<u8>,
+}
+
+impl Serialize for Physics {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let body = |(handle, body): (RigidBodyHandle, &RigidBody)| SavedBody {
+            handle: handle.into_raw_parts(),
+            position: body.translation().to_array(),
+            rotation: body.rotation().to_array(),
+            velocity: body.linvel().to_array(),
+            angular_velocity: body.angvel().to_array(),
+        };
+        let is_new = |joint: &ImpulseJointHandle| {
+            self.stepped_joints.binary_search_by_key(&joint.into_raw_parts(), |joint| joint.into_raw_parts()).is_err()
+        };
+        let new_joints: Vec<_> = self.world.impulse_joints.iter().map(|(joint, _)| joint).filter(is_new).collect();
+        let mut rapier = postcard::to_allocvec(&self.world).map_err(serde::ser::Error::custom)?;
+        if !new_joints.is_empty() {
+            rapier = postcard::to_extend(&new_joints, rapier).map_err(serde::ser::Error::custom)?;
+        }
+        let saved = Saved {
+            bodies: self.world.bodies.iter().map(body).collect(),
+            owners: self.owners.clone(),
+            rapier_version: rapier3d_f64::VERSION.to_owned(),
+            rapier,
+        };
+        saved.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Physics {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Saved { bodies, owners, rapier_version, rapier } = Saved::deserialize(deserializer)?;
+        if rapier_version != rapier3d_f64::VERSION {
+            return Ok(Self { owners, unread: Some(bodies), ..Self::new(PhysicsWorld::new()) });
+        }
+        let (world, rest) = postcard::take_from_bytes(&rapier).map_err(serde::de::Error::custom)?;
+        let new_joints: Vec<ImpulseJointHandle> =
+            if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).map_err(serde::de::Error::custom)? };
+        let mut physics = Self { owners, ..Self::new(world) };
+        physics.note_joints(&new_joints);
+        for joint in new_joints {
+            // Rapier links a joint afresh once it has been handed out to change.
+            physics.world.impulse_joints.get_mut(joint, false);
+        }
+        Ok(physics)
+    }
+}
+
+/// A world saved with another rapier takes its shapes and joints from the one that is running.
+pub(super) fn with_bodies(current: &Physics, bodies: &[SavedBody]) -> PhysicsWorld {
+    let mut world = current.clone().world;
+    let kept: BTreeSet<_> = bodies.iter().map(|saved| saved.handle).collect();
+    for (handle, _) in current.world.bodies.iter().filter(|(handle, _)| !kept.contains(&handle.into_raw_parts())) {
+        world.remove_body(handle);
+    }
+    for saved in bodies {
+        let (index, generation) = saved.handle;
+        let Some(body) = world.bodies.get_mut(RigidBodyHandle::from_raw_parts(index, generation)) else { continue };
+        let pose = Pose::from_parts(Vector::from_array(saved.position), Rotation::from_array(saved.rotation));
+        body.set_position(pose, true);
+        body.set_linvel(Vector::from_array(saved.velocity), true);
+        body.set_angvel(Vector::from_array(saved.angular_velocity), true);
+    }
+    world
+}

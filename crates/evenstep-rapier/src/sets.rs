@@ -1,0 +1,112 @@
+//! Moving things in a rapier world by a jump, which takes their motion along.
+
+use evenstep::{Shift, Transform};
+use rapier3d_f64::prelude::*;
+
+pub(crate) fn pose_of(transform: &Transform) -> Pose {
+    Pose::from_parts(Vector::from_array(transform.position()), Rotation::from_array(transform.rotation()))
+}
+
+/// The sets that a jump changes. A game that steps rapier itself lends only the bodies.
+pub(crate) struct Sets<'a> {
+    pub bodies: &'a mut RigidBodySet,
+    pub multibodies: Option<&'a mut MultibodyJointSet>,
+}
+
+impl<'a> Sets<'a> {
+    pub fn of(world: &'a mut PhysicsWorld) -> Self {
+        Self { bodies: &mut world.bodies, multibodies: Some(&mut world.multibody_joints) }
+    }
+
+    fn link(&self, handle: RigidBodyHandle) -> Option<MultibodyLinkId> {
+        self.multibodies.as_ref()?.rigid_body_link(handle).copied()
+    }
+
+    /// Whether it is a link of a multibody other than the root. Rapier places those, and needs them to be dynamic.
+    pub fn is_inner_link(&self, handle: RigidBodyHandle) -> bool {
+        self.link(handle).is_some_and(|link| link.id != 0)
+    }
+
+    /// Puts a body of the set at `pose`, with its kinematic target, and gives its velocities and forces a `turn`.
+    pub fn jump(&mut self, handle: RigidBodyHandle, pose: Pose, turn: Rotation, wake: bool) {
+        let body = &mut self.bodies[handle];
+        let (from, target) = (*body.position(), *body.next_position());
+        if from != pose {
+            body.set_position(pose, wake);
+            if target != from {
+                body.set_next_kinematic_position(pose * from.inverse() * target);
+            }
+        }
+        if turn == Rotation::IDENTITY {
+            return;
+        }
+        let (force, torque) = (body.user_force(), body.user_torque());
+        body.set_linvel(turn * body.linvel(), wake);
+        body.set_angvel(turn * body.angvel(), wake);
+        body.reset_forces(false);
+        body.reset_torques(false);
+        body.add_force(turn * force, false);
+        body.add_torque(turn * torque, false);
+        if body.is_dynamic() {
+            self.turn_multibody(handle, turn);
+        }
+    }
+
+    /// A multibody keeps the velocities of a free root itself, as the first six of its joints'.
+    fn turn_multibody(&mut self, root: RigidBodyHandle, turn: Rotation) {
+        let Some(link) = self.link(root).filter(|link| link.id == 0) else { return };
+        let Some(multibody) = self.multibodies.as_mut().and_then(|all| all.get_multibody_mut(link.multibody)) else {
+            return;
+        };
+        for velocity in multibody.generalized_velocity_mut().as_mut_slice().chunks_exact_mut(3).take(2) {
+            velocity.copy_from_slice(&(turn * Vector::from_slice(velocity)).to_array());
+        }
+    }
+}
+
+/// Lets queries see a body's colliders where they now are, which they otherwise do only after the next step.
+pub(crate) fn refresh_queries_of(world: &mut PhysicsWorld, handle: RigidBodyHandle) {
+    let PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } = world;
+    let Some(body) = bodies.get(handle) else { return };
+    for &handle in body.colliders() {
+        let Some(collider) = colliders.get_mut(handle) else { continue };
+        if let Some(pose) = collider.position_wrt_parent().map(|local| body.position() * local) {
+            collider.set_position(pose);
+        }
+        if collider.is_enabled() {
+            broad_phase.set_aabb(integration_parameters, handle, collider.compute_aabb());
+        }
+    }
+}
+
+/// Warps all of a world but the bodies that `has_node` holds for, which follow their nodes.
+pub(crate) fn warp_world(world: &mut PhysicsWorld, shift: &Shift, has_node: impl Fn(RigidBodyHandle) -> bool) {
+    let turn = Rotation::from_array(shift.rotation(Rotation::IDENTITY.to_array()));
+    let moved = |point: Vector| Vector::from_array(shift.point(point.to_array()));
+    let shifted = |pose: &Pose| {
+        Pose::from_parts(moved(pose.translation), Rotation::from_array(shift.rotation(pose.rotation.to_array())))
+    };
+    world.gravity = turn * world.gravity;
+
+    let is_loose = |(handle, body): &(_, &RigidBody)| !has_node(*handle) && !body.is_soft_frame();
+    let loose: Vec<_> = world.bodies.iter().filter(is_loose).map(|(handle, body)| (handle, *body.position())).collect();
+    for (handle, pose) in loose {
+        Sets::of(world).jump(handle, shifted(&pose), turn, false);
+        refresh_queries_of(world, handle);
+    }
+    for (handle, collider) in world.colliders.iter_mut().filter(|(_, collider)| collider.parent().is_none()) {
+        collider.set_position(shifted(collider.position()));
+        if collider.is_enabled() {
+            world.broad_phase.set_aabb(&world.integration_parameters, handle, collider.compute_aabb());
+        }
+    }
+    for (_, soft) in world.soft_bodies.iter_mut() {
+        let particles = soft.particles().to_vec();
+        soft.reset_forces(false);
+        for (index, particle) in particles.iter().enumerate() {
+            soft.set_particle_position(index, moved(particle.position()));
+            soft.set_particle_velocity(index, turn * particle.velocity());
+            soft.add_particle_force(index, turn * particle.force(), false);
+        }
+    }
+}
