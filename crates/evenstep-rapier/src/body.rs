@@ -17,8 +17,11 @@ pub struct Body {
     /// As of the last step. They are here so that a difference in them is named by its node.
     velocity: [f64; 3],
     angular_velocity: [f64; 3],
-    /// Set from a jump to the next step. It holds the turn that the body's velocities have yet to be given.
+    /// Set while the body has a jump to follow. It holds the turn that warps have given its velocities.
     jump: Option<[f64; 4]>,
+    /// If the jumps were all warps, the move that comes after that turn. If not, the body is put on its node.
+    #[serde(default)]
+    shift: Option<[f64; 3]>,
     /// The type that it had, while it is held on its node.
     frozen: Option<RigidBodyType>,
     /// Whether it goes along with its node's parent in this step.
@@ -41,7 +44,15 @@ impl Body {
     /// For this body of the physics world.
     pub fn new(handle: RigidBodyHandle) -> Self {
         let still = [0.0; 3];
-        Self { handle, velocity: still, angular_velocity: still, jump: Some(UNTURNED), frozen: None, carried: false }
+        Self {
+            handle,
+            velocity: still,
+            angular_velocity: still,
+            jump: Some(UNTURNED),
+            shift: None,
+            frozen: None,
+            carried: false,
+        }
     }
 
     /// The body's handle.
@@ -125,8 +136,13 @@ impl Body {
     /// Gives the body the jumps that its node has had, and lets it go if it is held and now `leads`.
     fn catch_up(&mut self, sets: &mut Sets<'_>, pose: Pose, leads: bool) {
         if let Some(turn) = self.jump.map(Rotation::from_array) {
-            self.jump = Some(UNTURNED);
-            sets.jump(self.handle, pose, turn, true);
+            let shift = self.shift.take().map(|by| Pose::from_parts(Vector::from_array(by), turn));
+            // One that is put on its node is put there again in the step, in case the node is written first.
+            self.jump = shift.is_none().then_some(UNTURNED);
+            let warped = shift.map(|shift| shift * sets.bodies[self.handle].position());
+            let landing =
+                warped.map_or(pose, |warped| Pose::from_parts(warped.translation, warped.rotation.normalize()));
+            sets.jump(self.handle, landing, turn, true);
             if self.is_frozen() {
                 let turned = |velocity| (turn * Vector::from_array(velocity)).to_array();
                 (self.velocity, self.angular_velocity) = (turned(self.velocity), turned(self.angular_velocity));
@@ -187,10 +203,15 @@ impl Component for Body {
 
     fn on_cut(&mut self, _: &Jump) {
         self.jump.get_or_insert(UNTURNED);
+        self.shift = None;
     }
 
     fn on_warp(&mut self, jump: &Jump) {
-        self.jump = Some(jump.world().rotation(self.jump.unwrap_or(UNTURNED)));
+        let (world, so_far) = (jump.world(), if self.jump.is_none() { Some([0.0; 3]) } else { self.shift });
+        // A warp by nothing asks for the node to be read again.
+        let is_nothing = world.point([0.0; 3]) == [0.0; 3] && world.rotation(UNTURNED) == UNTURNED;
+        self.shift = so_far.filter(|_| !is_nothing).map(|by| world.point(by));
+        self.jump = Some(world.rotation(self.jump.unwrap_or(UNTURNED)));
     }
 
     fn after_jump(scene: &mut Scene, node: NodeId) {

@@ -19,6 +19,8 @@ pub struct Physics {
     pub(crate) owners: Owners,
     /// The impulse joints that rapier's last step had, in the order of their handles.
     stepped_joints: Vec<ImpulseJointHandle>,
+    /// Whether the world has been warped since that step.
+    is_warped: bool,
     /// The bodies of a saved world whose own bytes are from another version of rapier.
     unread: Option<Vec<SavedBody>>,
 }
@@ -26,7 +28,7 @@ pub struct Physics {
 impl Physics {
     /// Takes over a world.
     pub fn new(world: PhysicsWorld) -> Self {
-        Self { world, owners: Owners::default(), stepped_joints: Vec::new(), unread: None }
+        Self { world, owners: Owners::default(), stepped_joints: Vec::new(), is_warped: false, unread: None }
     }
 
     /// The world.
@@ -58,6 +60,7 @@ impl Physics {
         }
         let outcome = advance(&mut self.world, scene, Ties(Some(&self.owners)), dt);
         self.note_joints(&[]);
+        self.is_warped = false;
         outcome
     }
 
@@ -88,6 +91,7 @@ impl Clone for Physics {
         self.world.collision_pipeline = CollisionPipeline::new();
         self.world.ccd_solver = CCDSolver::new();
         self.stepped_joints.clone_from(&source.stepped_joints);
+        self.is_warped = source.is_warped;
         (self.owners, self.unread) = (source.owners.clone(), source.unread.clone());
     }
 }
@@ -109,6 +113,7 @@ impl Resource for Physics {
     }
 
     fn on_warp(&mut self, shift: &Shift) {
+        self.is_warped = true;
         sets::warp_world(&mut self.world, shift, |body| self.owners.node(body).is_some());
     }
 

@@ -63,7 +63,7 @@ impl Wheel {
     }
 }
 
-/// Drives a node's [`Body`] on ray-cast wheels, with forward along its −Z and up along its +Y. The wheels' nodes get
+/// Drives a node's [`Body`](crate::Body) on ray-cast wheels, with forward along its −Z and up along its +Y. The wheels' nodes get
 /// physics authority, and are steered, sprung and spun, however fast.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Vehicle {

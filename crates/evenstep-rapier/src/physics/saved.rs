@@ -2,6 +2,7 @@
 
 use super::Physics;
 use crate::owners::Owners;
+use evenstep::Result;
 use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeSet;
@@ -21,9 +22,43 @@ struct Saved {
     bodies: Vec<SavedBody>,
     owners: Owners,
     rapier_version: String,
-    /// The world, and then any joints made since its last step: rapier does not save that it has yet to link those.
+    /// The world, and then a [`Pending`] unless that is empty.
     #[serde(with = "serde_bytes")]
     rapier: Vec<u8>,
+}
+
+/// What rapier has yet to do at its next step, which its own bytes leave out.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Pending {
+    new_joints: Vec<ImpulseJointHandle>,
+    has_moved_soft_bodies: bool,
+}
+
+impl Pending {
+    fn of(physics: &Physics) -> Self {
+        let Physics { world, stepped_joints, is_warped, .. } = physics;
+        let is_new = |joint: &ImpulseJointHandle| {
+            stepped_joints.binary_search_by_key(&joint.into_raw_parts(), |joint| joint.into_raw_parts()).is_err()
+        };
+        Self {
+            new_joints: world.impulse_joints.iter().map(|(joint, _)| joint).filter(is_new).collect(),
+            has_moved_soft_bodies: *is_warped && world.soft_bodies.iter().next().is_some(),
+        }
+    }
+
+    /// Rapier takes up afresh whatever has been handed out to change.
+    fn give_to(self, physics: &mut Physics) {
+        physics.note_joints(&self.new_joints);
+        physics.is_warped = self.has_moved_soft_bodies;
+        for joint in self.new_joints {
+            physics.world.impulse_joints.get_mut(joint, false);
+        }
+        for (_, soft) in physics.world.soft_bodies.iter_mut().filter(|_| self.has_moved_soft_bodies) {
+            for index in 0..soft.num_particles() {
+                soft.set_particle_position(index, soft.particle_position(index));
+            }
+        }
+    }
 }
 
 impl Serialize for Physics {
@@ -35,13 +70,10 @@ impl Serialize for Physics {
             velocity: body.linvel().to_array(),
             angular_velocity: body.angvel().to_array(),
         };
-        let is_new = |joint: &ImpulseJointHandle| {
-            self.stepped_joints.binary_search_by_key(&joint.into_raw_parts(), |joint| joint.into_raw_parts()).is_err()
-        };
-        let new_joints: Vec<_> = self.world.impulse_joints.iter().map(|(joint, _)| joint).filter(is_new).collect();
+        let pending = Pending::of(self);
         let mut rapier = postcard::to_allocvec(&self.world).map_err(serde::ser::Error::custom)?;
-        if !new_joints.is_empty() {
-            rapier = postcard::to_extend(&new_joints, rapier).map_err(serde::ser::Error::custom)?;
+        if pending != Pending::default() {
+            rapier = postcard::to_extend(&pending, rapier).map_err(serde::ser::Error::custom)?;
         }
         let saved = Saved {
             bodies: self.world.bodies.iter().map(body).collect(),
@@ -60,14 +92,9 @@ impl<'de> Deserialize<'de> for Physics {
             return Ok(Self { owners, unread: Some(bodies), ..Self::new(PhysicsWorld::new()) });
         }
         let (world, rest) = postcard::take_from_bytes(&rapier).map_err(serde::de::Error::custom)?;
-        let new_joints: Vec<ImpulseJointHandle> =
-            if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).map_err(serde::de::Error::custom)? };
+        let pending = if rest.is_empty() { Ok(Pending::default()) } else { postcard::from_bytes(rest) };
         let mut physics = Self { owners, ..Self::new(world) };
-        physics.note_joints(&new_joints);
-        for joint in new_joints {
-            // Rapier links a joint afresh once it has been handed out to change.
-            physics.world.impulse_joints.get_mut(joint, false);
-        }
+        pending.map_err(serde::de::Error::custom)?.give_to(&mut physics);
         Ok(physics)
     }
 }

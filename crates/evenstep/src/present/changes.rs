@@ -23,8 +23,8 @@ pub(super) struct Changes {
     settled: Settled,
     /// Whether every node is to be drawn anew.
     everything: bool,
-    /// Whether a fade has changed in a way that leaves open how much of a rig's own fade comes from it.
-    fades_unapportioned: bool,
+    /// The highest slot whose fade has changed in a way that leaves open how much of a rig's fade is its targets'.
+    fades_unapportioned: Option<u32>,
 }
 clone_in_place!(Changes {
     moving,
@@ -180,11 +180,11 @@ impl Changes {
         (self.restless[block] | self.stirred[block] | settling) & bit != 0
     }
 
-    pub fn note_fades_unapportioned(&mut self) {
-        self.fades_unapportioned = true;
+    pub fn note_fades_unapportioned(&mut self, slot: u32) {
+        self.fades_unapportioned = self.fades_unapportioned.max(Some(slot));
     }
 
-    pub fn take_fades_unapportioned(&mut self) -> bool {
-        std::mem::take(&mut self.fades_unapportioned)
+    pub fn take_fades_unapportioned(&mut self) -> Option<u32> {
+        self.fades_unapportioned.take()
     }
 }

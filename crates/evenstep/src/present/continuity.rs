@@ -6,7 +6,7 @@
 
 use super::captured::Captured;
 use super::pairs::{INSTANTS, Instant};
-use crate::math::{Offset, Transform, lerp, rotation};
+use crate::math::{Offset, Shift, Transform, lerp, rotation};
 use glam::DVec3;
 
 /// A gap smaller than this, in metres or radians, is rounding, and starts no fade.
@@ -102,6 +102,13 @@ pub(super) struct Shown {
     /// Whether the poses are in the world's frame, and not in the parent's.
     in_world: bool,
     timeline: u8,
+}
+
+impl Shown {
+    /// As a warp of the world would have had it shown.
+    pub fn moved_by(self, shift: &Shift) -> Self {
+        Self { poses: self.poses.map(|pose| shift.map(&pose)), ..self }
+    }
 }
 
 impl Captured {

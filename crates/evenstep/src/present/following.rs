@@ -3,9 +3,9 @@
 use super::captured::Captured;
 use super::continuity::{FADED, Fade};
 use super::layers::Layers;
-use super::pairs::{End, Pairs, locate};
+use super::pairs::{ENDS, End, Pairs, locate};
 use crate::math::{Offset, World};
-use crate::scene::{Cause, Change, LookChange, NodeId, Responses, Scene, Solids};
+use crate::scene::{Cause, Change, LookChange, NodeId, Realm, Responses, Scene, Solids};
 
 /// A node's world transform in the scene, with the offset that `layer` picks laid over each transform of its chain.
 fn world_with(pairs: &Pairs, scene: &Scene, node: NodeId, layer: impl Fn(&Layers) -> Option<Offset>) -> World {
@@ -30,11 +30,9 @@ impl Captured {
         self.responses.0 = responses;
     }
 
-    /// Asks how rigs answer the fades that there are now.
-    fn ask_about_fades(&self, scene: &mut Scene, passes_on: bool, responses: &mut Responses) {
-        let before = |scene: &Scene, node| world_with(&self.pairs, scene, node, |_| None);
-        let after = |scene: &Scene, node| world_with(&self.pairs, scene, node, |layers| Some(layers.fade?.end()));
-        scene.respond(&Change { passes_on, ..Change::new(Cause::Fade, &before, &after) }, responses);
+    /// Gives nodes' world transforms in the scene, with the fades that they have at the end of the step or without.
+    fn worlds(&self, faded: bool) -> impl Fn(&Scene, NodeId) -> World {
+        move |scene, node| world_with(&self.pairs, scene, node, |layers| Some(layers.fade.filter(|_| faded)?.end()))
     }
 
     fn has_fades(&self) -> bool {
@@ -43,14 +41,22 @@ impl Captured {
 
     /// Works out afresh which part of each rig's fade is its targets', and changes nothing that is drawn.
     pub(super) fn apportion_fades(&mut self, scene: &mut Scene) {
-        if !self.changes.take_fades_unapportioned() || !self.has_fades() {
-            return;
-        }
-        for fade in self.pairs.layers.iter_mut().filter_map(|(_, layers)| layers.fade.as_mut()) {
-            fade.from_targets = Offset::ZERO;
+        let Some(highest) = self.changes.take_fades_unapportioned().filter(|_| self.has_fades()) else { return };
+        // What happens to local nodes must not change how shared ones are drawn.
+        let only_locals = scene.realm(highest) == Realm::Local;
+        let is_due = &|scene: &Scene, slot| !only_locals || scene.realm(slot) == Realm::Local;
+        for (_, layers) in self.pairs.layers.iter_mut().filter(|(slot, _)| is_due(scene, *slot)) {
+            if let Some(fade) = &mut layers.fade {
+                fade.from_targets = Offset::ZERO;
+            }
         }
         self.with_responses(
-            |captured, responses| captured.ask_about_fades(scene, false, responses),
+            |captured, responses| {
+                let [before, after] = [false, true].map(|faded| captured.worlds(faded));
+                let is_due = &|scene: &Scene, node: NodeId| is_due(scene, node.slot);
+                let change = Change { passes_on: false, is_due, ..Change::new(Cause::Fade, &before, &after) };
+                scene.respond(&change, responses);
+            },
             |captured, slot, offset| captured.pairs.layers_mut(slot).fade.get_or_insert_default().from_targets = offset,
         );
     }
@@ -69,7 +75,10 @@ impl Captured {
             }
         }
         self.with_responses(
-            |captured, responses| captured.ask_about_fades(scene, true, responses),
+            |captured, responses| {
+                let [before, after] = [false, true].map(|faded| captured.worlds(faded));
+                scene.respond(&Change::new(Cause::Fade, &before, &after), responses);
+            },
             |captured, slot, offset| {
                 if captured.pairs.timeline(slot) == timeline && offset.size() > FADED * FADED {
                     captured.change_layers(slot, |layers| {
@@ -107,7 +116,26 @@ impl Captured {
         self.go_on_from(slot, &shown);
     }
 
-    /// Before a capture: the step that has run was to bring each lead. It is drawn from there if the rig has moved
+    /// Rigs have been cut onto the current poses of targets that are drawn in mid-step. This gives them the previous
+    /// poses that go with their targets'.
+    pub(super) fn give_past(&mut self, scene: &mut Scene, rigs: &[NodeId]) {
+        if rigs.is_empty() {
+            return;
+        }
+        let ask = |captured: &Self, responses: &mut Responses| {
+            let [after, before] = ENDS.map(|end| move |_: &Scene, node: NodeId| captured.pairs.world(node.slot, end));
+            let is_due = &|_: &Scene, node| rigs.contains(&node);
+            scene.respond(&Change { is_due, ..Change::new(Cause::Fade, &before, &after) }, responses);
+        };
+        self.with_responses(ask, |captured, slot, offset| {
+            let current = captured.pairs.get(slot, End::Current);
+            if !captured.pairs.follows_live(slot) {
+                captured.set_poses(slot, &[offset.apply(&current), current]);
+            }
+        });
+    }
+
+    /// Before a capture: the step that has run was to bring each lead. It is drawn from there if the rig has written
     /// its node, and otherwise the lead fades away.
     pub(super) fn take_up_leads(&mut self, scene: &Scene, timeline: u8) {
         for place in 0..self.pairs.layers.len() {
@@ -116,9 +144,15 @@ impl Captured {
             let Some(lead) = lead.filter(|_| self.pairs.timeline(slot) == timeline) else { continue };
             let shown = self.shown_locally(slot);
             self.pairs.layers_mut(slot).lead = None;
-            if scene.tree().transform(slot) == self.pairs.get(slot, End::Current) {
+            if self.pairs.follows_live(slot) {
+                continue;
+            }
+            let ((block, bit), tree) = (locate(slot), scene.tree());
+            let has_run =
+                tree.blocks[block].written & bit != 0 && tree.id(slot).is_some_and(|node| scene.is_enabled(node));
+            if !has_run {
                 self.go_on_from(slot, &shown);
-                self.changes.note_fades_unapportioned();
+                self.changes.note_fades_unapportioned(slot);
             } else {
                 self.pairs.set(slot, End::Current, &lead.apply(&self.pairs.get(slot, End::Current)));
             }

@@ -48,7 +48,7 @@ impl Rerun {
         }
         let any_changed = picture.reconcile(scene, self);
         if any_changed || !self.found.jumped.is_empty() {
-            picture.changes.note_fades_unapportioned();
+            picture.changes.note_fades_unapportioned(u32::MAX);
         }
         let mut responses = std::mem::take(&mut picture.responses.0);
         scene.catch_up_locals(&mut self.found, &mut responses);
@@ -58,6 +58,7 @@ impl Rerun {
             picture.expect_move(node.slot, offset);
         }
         picture.responses.0 = responses;
+        picture.give_past(scene, &self.found.cut_locals);
         picture.apportion_fades(scene);
         picture.refresh(scene);
     }

@@ -112,7 +112,7 @@ impl Captured {
         self.seed(slot, pose);
         self.pairs.heads[block].fresh &= !bit;
         self.forget_motion(slot);
-        self.changes.note_fades_unapportioned();
+        self.changes.note_fades_unapportioned(slot);
     }
 
     fn forget_motion(&mut self, slot: u32) {
@@ -144,11 +144,24 @@ impl Captured {
     /// Moves a slot's poses by a shift of the world. `live` is its transform, if that is known to be after the warp.
     pub(super) fn warp(&mut self, slot: u32, world: &Shift, live: Option<&Transform>) {
         let parent = self.pairs.parent(slot);
+        // A parent is not always drawn at its two poses, or straight between them.
+        let shown =
+            (parent != NONE && self.needs_fade(slot)).then(|| self.shown_in_world(slot, self.pairs.timeline(slot)));
         let local = ENDS.map(|end| if parent == NONE { *world } else { world.under(&self.pairs.world(parent, end)) });
         self.remap(slot, live, |pairs, end| local[end as usize].map(&pairs.get(slot, end)));
         if self.pairs.layers.get(slot).is_some() {
             self.pairs.layers_mut(slot).warp(&local[End::Current as usize]);
         }
+        if let Some(shown) = shown {
+            self.go_on_from(slot, &shown.moved_by(world));
+        }
+    }
+
+    /// Whether carrying a node's two poses into another frame may change how it is drawn. Between plain nodes the two
+    /// poses say all, and at the end of a step only the current one counts.
+    fn needs_fade(&self, slot: u32) -> bool {
+        let is_plain = self.pairs.layers.is_empty() && self.pairs.alphas == [1.0];
+        !is_plain && !self.pairs.follows_live(slot)
     }
 
     fn correct(&mut self, slot: u32, shift: &Shift, live: &Transform) {
@@ -160,9 +173,7 @@ impl Captured {
     fn reparent(&mut self, scene: &Scene, slot: u32, parent: u32) {
         self.inherit_past(scene, slot);
         let timeline = self.timeline_under(slot, parent);
-        // Between plain nodes the two poses say all, and at the end of a step only the current one counts.
-        let is_plain = self.pairs.layers.is_empty() && self.pairs.alphas == [1.0];
-        let shown = (!is_plain && !self.pairs.follows_live(slot)).then(|| self.shown_in_world(slot, timeline));
+        let shown = self.needs_fade(slot).then(|| self.shown_in_world(slot, timeline));
 
         let [old, new] = [self.pairs.parent(slot), parent].map(|parent| self.pairs.world(parent, End::Current));
         let moved = |pairs: &Pairs, end| pairs.world(parent, end).local(&pairs.world(slot, end).transform());
@@ -175,7 +186,7 @@ impl Captured {
 
         if let Some(shown) = shown {
             self.go_on_from(slot, &shown);
-            self.changes.note_fades_unapportioned();
+            self.changes.note_fades_unapportioned(slot);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::solid::AllSolids;
 use super::{ConstraintSystem, Lens, Phase, Target};
 use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, rotation, vector};
-use crate::scene::{NodeId, Offset, Poses, Scene, Solids};
+use crate::scene::{Lender, NodeId, Offset, Poses, Scene, Solids};
 use crate::time::Tick;
 use glam::{DQuat, DVec3};
 
@@ -311,6 +311,13 @@ impl Rig<'_> {
     pub(super) fn last_at(&self) -> DVec3 {
         let local = self.scene.tree().transform(self.node.slot).position;
         self.parent.map_or(local, |parent| parent.affine.transform_point3(local))
+    }
+}
+
+impl Lender for Rig<'_> {
+    #[inline(always)]
+    fn scene_to_lend_from(&mut self) -> &mut Scene {
+        self.scene
     }
 }
 

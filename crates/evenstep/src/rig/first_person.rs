@@ -16,6 +16,9 @@ pub struct FirstPerson {
     angles: Angles,
     /// What warps have made of the world's axes, or `None` for the parent's.
     axes: Option<DQuat>,
+    /// What warps have made of the world's axes, which stand in for the parent's on a root.
+    #[serde(default)]
+    warped: DQuat,
 }
 
 impl Default for FirstPerson {
@@ -27,7 +30,7 @@ impl Default for FirstPerson {
 impl FirstPerson {
     /// Looking along the world's −Z.
     pub fn new() -> Self {
-        Self { angles: Angles::default(), axes: Some(DQuat::IDENTITY) }
+        Self { angles: Angles::default(), axes: Some(DQuat::IDENTITY), warped: DQuat::IDENTITY }
     }
 
     /// Sets the yaw and the pitch.
@@ -75,8 +78,8 @@ impl Stage for FirstPerson {
     const TAKES_LOOK: bool = true;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let parent = || rig.scene().parent(rig.node()).and_then(|parent| rig.view_of(parent)).unwrap_or_default();
-        let (axes, angles) = (self.axes.unwrap_or_else(|| parent().rotation), self.angles.get());
+        let parent = || rig.scene().parent(rig.node()).and_then(|parent| Some(rig.view_of(parent)?.rotation));
+        let (axes, angles) = (self.axes.or_else(parent).unwrap_or(self.warped), self.angles.get());
         rig.turn(axes * rotation::yaw_pitch(angles.x, angles.y));
     }
 
@@ -89,6 +92,7 @@ impl Stage for FirstPerson {
     }
 
     fn warp(&mut self, jump: &Jump) {
+        self.warped = jump.world.map_rotation(self.warped);
         self.axes = self.axes.map(|axes| jump.world.map_rotation(axes));
     }
 }

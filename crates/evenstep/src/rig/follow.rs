@@ -115,6 +115,7 @@ impl Follow {
     fn turn_of(&self, axes: Axes, own: DQuat, target: &Transform) -> Option<DQuat> {
         match axes {
             Axes::World => self.warped,
+            Axes::Target if self.target.is_point() => self.warped,
             Axes::Target => Some(target.rotation),
             Axes::Camera => Some(own),
         }
@@ -138,7 +139,7 @@ impl Stage for Follow {
     const PHASES: &'static [Phase] = &[Phase::Place];
     const ORDER: u8 = 30;
 
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, rig: &mut Rig<'_>) {
         if let Some(target) = rig.pose_of(self.target) {
             // A spring starts where the node is, and not where an earlier stage would have put it.

@@ -151,13 +151,19 @@ impl Framing {
         turn * (turn.conjugate() * velocity * self.look_ahead).max(-most).min(most)
     }
 
-    /// The rotation with no roll that shows the direction `wanted` along `shown` in the camera's own axes.
-    fn showing(&self, wanted: DVec3, shown: DVec3) -> DQuat {
+    /// The rotation with no roll that shows the direction `wanted` along `shown` in the camera's own axes. Straight
+    /// up or down there is no heading to be had, so it keeps that of `turn`.
+    fn showing(&self, wanted: DVec3, shown: DVec3, turn: DQuat) -> DQuat {
         let wanted = self.axes.conjugate() * wanted;
         let rise = clamp(wanted.y / shown.with_x(0.0).length(), -1.0, 1.0);
         let pitch = libm::asin(rise) - libm::atan2(shown.y, -shown.z);
         let pitched = DQuat::from_rotation_x(pitch) * shown;
-        let yaw = libm::atan2(-wanted.x, -wanted.z) - libm::atan2(-pitched.x, -pitched.z);
+        let yaw = if wanted.with_y(0.0).length() > 1e-9 {
+            libm::atan2(-wanted.x, -wanted.z) - libm::atan2(-pitched.x, -pitched.z)
+        } else {
+            let right = self.axes.conjugate() * turn * DVec3::X;
+            libm::atan2(-right.z, right.x)
+        };
         self.axes * rotation::yaw_pitch(yaw, pitch)
     }
 }
@@ -190,7 +196,7 @@ impl Stage for Framing {
         if self.distance.is_some() {
             rig.place(point - turn * shown);
         } else if let Some(wanted) = (point - from).try_normalize() {
-            rig.turn(self.showing(wanted, shown.normalize()));
+            rig.turn(self.showing(wanted, shown.normalize(), turn));
         }
         self.last = Some(Last { camera: rig.at(), target, velocity, excess });
     }

@@ -126,10 +126,12 @@ impl Followers for Stages {
     fn watch(&self, scene: &mut Scene, realm: Realm, watched: &mut Vec<Watched>) {
         let used = &self.in_use(scene);
         each_rig(scene, realm, |scene, _, node| {
-            if scene.has_jumped(node) {
-                watched.push(Watched { node, goal: Some(self.goal(scene, node)) });
-            } else if self.ties(scene, node, used).any(|ties| ties.attachment == Attachment::Aimed && ties.is_cut) {
-                watched.push(Watched { node, goal: None });
+            let reached = self.ties(scene, node, used).filter(|ties| ties.is_cut).map(|ties| ties.attachment).max();
+            let is_moved = scene.has_jumped(node);
+            if is_moved || reached == Some(Attachment::Placed) {
+                watched.push(Watched { node, is_moved, goal: Some(self.goal(scene, node)) });
+            } else if reached == Some(Attachment::Aimed) {
+                watched.push(Watched { node, is_moved, goal: None });
             }
             false
         });
@@ -141,7 +143,7 @@ impl Followers for Stages {
             ConstraintSystem::next(scene, Some(last))
         });
         let Some(system) = systems.find(|system| system.has(scene, node)) else { return };
-        let Some(expected) = watched.goal.map(|goal| warp.map(&goal)) else {
+        let Some(expected) = watched.goal.map(|goal| if watched.is_moved { warp.map(&goal) } else { goal }) else {
             return self.cut(scene, system, node, Attachment::Aimed);
         };
         let miss = Offset::between(&expected, &self.goal(scene, node));

@@ -105,7 +105,8 @@ impl LookAt {
     /// The point to aim at, and up.
     #[inline(always)]
     fn sight(&self, target: &Transform) -> (DVec3, DVec3) {
-        let turn = |vector| if self.in_target_axes { target.rotation * vector } else { vector };
+        let axes = self.warped.filter(|_| self.target.is_point()).unwrap_or(target.rotation);
+        let turn = |vector| if self.in_target_axes { axes * vector } else { vector };
         (target.position + turn(self.offset), turn(self.up))
     }
 
@@ -132,7 +133,7 @@ impl Stage for LookAt {
     const PHASES: &'static [Phase] = &[Phase::Aim];
     const ORDER: u8 = 20;
 
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, rig: &mut Rig<'_>) {
         if let Some(target) = rig.pose_of(self.target) {
             let rotation = self.turn(rig.at(), rig.last_facing(), &target, rig.dt(), rig.is_cut());

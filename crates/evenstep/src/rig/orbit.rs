@@ -24,6 +24,9 @@ pub struct Orbit {
     facing: bool,
     /// What warps have made of the world's axes, or `None` for the target's.
     axes: Option<DQuat>,
+    /// What warps have made of the world's axes, which are also those of a fixed point.
+    #[serde(default)]
+    warped: DQuat,
     spring: Option<Spring>,
     recentre: Option<Recentre>,
 }
@@ -49,6 +52,7 @@ impl Orbit {
             shoulder: DVec3::ZERO,
             facing: false,
             axes: Some(DQuat::IDENTITY),
+            warped: DQuat::IDENTITY,
             spring: None,
             recentre: None,
         }
@@ -218,14 +222,18 @@ impl Orbit {
         }
     }
 
+    fn axes_on(&self, target: &Transform) -> DQuat {
+        self.axes.unwrap_or(if self.target.is_point() { self.warped } else { target.rotation })
+    }
+
     /// Where the centre of the orbit is once its spring has settled.
     fn centre_on(&self, target: &Transform) -> DVec3 {
-        target.position + self.axes.unwrap_or(target.rotation) * self.offset
+        target.position + self.axes_on(target) * self.offset
     }
 
     /// The position, and the rotation if it sets one.
     fn advance(&mut self, target: &Transform, dt: f64) -> (DVec3, Option<DQuat>) {
-        let axes = self.axes.unwrap_or(target.rotation);
+        let axes = self.axes_on(target);
         self.swing_behind(target.position, axes, dt);
         let goal = self.centre_on(target);
         let centre = self.spring.as_mut().map_or(goal, |spring| spring.follow(goal, goal, Some(axes), dt));
@@ -305,6 +313,7 @@ impl Stage for Orbit {
     fn warp(&mut self, jump: &Jump) {
         let world = &jump.world;
         self.target.warp(jump);
+        self.warped = world.map_rotation(self.warped);
         self.axes = self.axes.map(|axes| world.map_rotation(axes));
         if let Some(spring) = &mut self.spring {
             spring.warp(world);

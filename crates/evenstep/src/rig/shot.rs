@@ -7,15 +7,14 @@ use serde::{Deserialize, Serialize};
 
 /// Makes a node a virtual camera, which a [`Director`](crate::Director) can show. Rigs move it like any other node,
 /// and its [`Lens`](crate::Lens) is its own.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shot {
     priority: i32,
     screen: Option<u32>,
     /// Whether it has been cut since the last constraint pass.
     pub(super) is_cut: bool,
-    /// What drove it in the last constraint pass, once it has had one.
     #[serde(default)]
-    last_drive: Option<Drive>,
+    last_drive: LastDrive,
 }
 
 /// What drives a shot. When this changes, the shot's last pose says nothing of its next.
@@ -31,19 +30,23 @@ impl Drive {
     }
 }
 
-/// Shots are equal if their settings are.
-impl PartialEq for Shot {
-    fn eq(&self, other: &Self) -> bool {
-        (self.priority, self.screen) == (other.priority, other.screen)
+/// What drove a shot in the last constraint pass, once it has had one. It has no part in whether two shots are equal.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+struct LastDrive(Option<Drive>);
+
+impl PartialEq for LastDrive {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
-impl Eq for Shot {}
+impl Eq for LastDrive {}
 
 impl Shot {
     /// Creates a shot for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`].
     pub fn new(priority: i32) -> Self {
-        Self { priority, screen: None, is_cut: false, last_drive: None }
+        Self { priority, screen: None, is_cut: false, last_drive: LastDrive(None) }
     }
 
     /// Replaces the priority.
@@ -80,7 +83,7 @@ impl Shot {
     /// Whether the shot's pose of a step ago leads to its pose now, so that a cut to it can be drawn from there.
     pub(super) fn has_past(scene: &Scene, shot: NodeId) -> bool {
         let now = Drive::of(scene, shot);
-        scene.get::<Self>(shot).is_some_and(|shot| shot.last_drive.map_or(!now.is_rigged, |last| last == now))
+        scene.get::<Self>(shot).is_some_and(|shot| shot.last_drive.0.map_or(!now.is_rigged, |last| last == now))
     }
 
     pub(super) fn end_pass(scene: &mut Scene, node: NodeId) -> Result {
@@ -88,7 +91,7 @@ impl Shot {
         let drive = Drive::of(&scene.turn_of(scene.realm(node.slot)), node);
         if let Some(shot) = scene.get_mut::<Self>(node) {
             shot.is_cut = false;
-            shot.last_drive = Some(drive);
+            shot.last_drive.0 = Some(drive);
         }
         Ok(())
     }

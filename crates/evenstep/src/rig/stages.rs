@@ -1,7 +1,7 @@
 //! The stage types that a scene knows, each behind functions that do not name its type.
 
 use super::{Attachment, Phase, Rig, Stage, Surroundings};
-use crate::scene::{NodeId, Scene};
+use crate::scene::{Lender, NodeId, Scene};
 use glam::DVec2;
 use std::any::Any;
 use std::sync::Arc;
@@ -113,20 +113,15 @@ fn apply<T: Stage>(stage: &mut T, rig: &mut Rig<'_>) {
 }
 
 fn run<T: Stage>(rig: &mut Rig<'_>, table: usize) {
-    let Rig { scene, around, purpose, node, parent, phase, tick, dt, cut, work } = rig;
-    scene.lend(table, node.slot, |stage: &mut T, scene| {
-        if stage.is_idle(scene) {
+    rig.lend(table, rig.node.slot, |stage: &mut T, rig| {
+        if stage.is_idle(rig.scene) {
             return;
         }
         // A cut of the aim alone does not land the node first, which is what resets the stages in a whole cut.
-        if *cut && *phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
+        if rig.cut && rig.phase == Phase::Aim && stage.attachment() <= Attachment::Aimed {
             stage.reset();
         }
-        let (around, purpose, node, parent, phase, tick, dt, cut) =
-            (*around, *purpose, *node, *parent, *phase, *tick, *dt, *cut);
-        let mut lent = Rig { scene, around, purpose, node, parent, phase, tick, dt, cut, work: *work };
-        apply(stage, &mut lent);
-        *work = lent.work;
+        apply(stage, rig);
     });
 }
 
@@ -198,10 +193,15 @@ impl Stages {
     }
 
     /// Whether the node has a stage that is neither idle nor passive.
-    #[inline]
+    #[inline(always)]
     pub fn is_active(&self, scene: &Scene, slot: u32, used: &InUse) -> bool {
-        self.entries(used)
-            .any(|entry| scene.table_has(entry.table, slot) && (entry.is_active)(scene, entry.table, slot))
+        // `any` over the chain is not inlined, which costs a twentieth of a rig's turn.
+        for entry in self.entries(used) {
+            if scene.table_has(entry.table, slot) && (entry.is_active)(scene, entry.table, slot) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the node's turn comes after those of the other rigs.

@@ -56,7 +56,7 @@ impl Pass<'_> {
                 (entry.run)(&mut rig, entry.table);
             }
         }
-        let work = rig.work;
+        let Rig { scene, work, .. } = &mut rig;
 
         let (mut position, mut rotation) = (work.moved.then_some(work.position), work.turned.then_some(work.rotation));
         let mut shake = work.shake;

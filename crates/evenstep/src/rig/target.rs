@@ -32,6 +32,12 @@ impl From<[f64; 3]> for Target {
 }
 
 impl Target {
+    /// A fixed point has no axes of its own, so a rig gives it the world's, as warps have turned them.
+    #[inline]
+    pub(super) fn is_point(self) -> bool {
+        matches!(self, Self::Point(_))
+    }
+
     /// The node, if it is one.
     pub fn node(self) -> Option<NodeId> {
         if let Self::Node(node) = self { Some(node) } else { None }

@@ -21,6 +21,8 @@ pub(crate) struct Mispredictions {
     pub whole_warp: Option<Shift>,
     /// The nodes whose jumps differ, for which a fade would be a streak.
     pub jumped: Vec<NodeId>,
+    /// The local nodes that have been cut onto those.
+    pub cut_locals: Vec<NodeId>,
 }
 
 impl Scene {
@@ -69,12 +71,14 @@ impl Scene {
     /// targets that were corrected. Their transforms stay until their next step, and `responses` has how they will move.
     pub(crate) fn catch_up_locals(&mut self, found: &mut Mispredictions, responses: &mut Responses) {
         responses.clear();
+        found.cut_locals.clear();
         if self.local_nodes().next().is_none() {
             return;
         }
         self.repeat_own_warps();
         found.jumped.extend(self.local_nodes().filter(|&node| !self.abandoned.tree.contains(node)));
-        let cut = self.cut_locals_onto(&found.jumped);
+        found.cut_locals = self.cut_locals_onto(&found.jumped);
+        let cut = &found.cut_locals;
 
         let abandoned = std::mem::take(&mut self.abandoned);
         let after = |scene: &Self, node: NodeId| scene.tree().world_with(node.slot, |_, local| local);

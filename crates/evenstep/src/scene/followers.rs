@@ -24,7 +24,9 @@ pub(crate) trait Followers: Any + Send + Sync {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Watched {
     pub node: NodeId,
-    /// Where it would come to rest before the warp, if the warp moves it.
+    /// Whether the warp moves it.
+    pub is_moved: bool,
+    /// Where it would come to rest before the warp, unless the warp only moves what it aims at.
     pub goal: Option<Transform>,
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Command, Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Realm, Scene};
 use crate::error::Result;
+use crate::math::{Shift, World};
 use std::sync::Arc;
 
 /// How a despawned node leaves the picture.
@@ -79,6 +80,9 @@ impl Scene {
         while let Some(slot) = doomed.pop() {
             let last_pose = (lingers && self.realm(slot) == Realm::Shared).then(|| self.world_pose(slot).checked());
             let node = self.data.tree.id(slot);
+            if let Some(parent) = lingers.then(|| self.parent_world(slot)).flatten() {
+                self.shift_velocities(|other| (other == slot).then(|| Shift::across(&parent, &World::IDENTITY)));
+            }
             self.keep_if_orphaned(slot, root);
             self.data.tree.unlink(slot);
             self.data.rename(slot, None);

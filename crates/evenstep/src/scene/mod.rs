@@ -57,6 +57,7 @@ pub(crate) use roster::Tracker;
 pub(crate) use saved::SavedScene;
 pub use solids::{Ball, Solids};
 pub(crate) use store::Store;
+pub(crate) use table::Lender;
 pub(crate) use tally::Warps;
 pub(crate) use tree::{Tree, grow};
 

@@ -106,17 +106,40 @@ impl<T: Component> Column for Store<T> {
     }
 }
 
-/// A scene whose components of one type have been taken out. It puts them back when dropped, also after a panic.
-struct Loan<'a> {
-    scene: &'a mut Scene,
+/// A scene, or something that has one to itself.
+pub(crate) trait Lender: Sized {
+    fn scene_to_lend_from(&mut self) -> &mut Scene;
+
+    /// Runs `visit` on a slot's component, if it has one. The scene has none of that type meanwhile.
+    #[inline(always)]
+    fn lend<T: Component>(&mut self, table: usize, slot: u32, visit: impl FnOnce(&mut T, &mut Self)) {
+        let column = self.scene_to_lend_from().data.tables[table].column.take();
+        let loan = &mut Loan { lender: self, table, column };
+        let store = loan.column.as_deref_mut().and_then(|column| (column as &mut dyn Any).downcast_mut::<Store<T>>());
+        if let Some(component) = store.and_then(|store| store.get_mut(slot)) {
+            visit(component, loan.lender);
+        }
+    }
+}
+
+impl Lender for Scene {
+    #[inline(always)]
+    fn scene_to_lend_from(&mut self) -> &mut Scene {
+        self
+    }
+}
+
+/// The components of one type, taken out of a scene. It puts them back when dropped, also after a panic.
+struct Loan<'a, L: Lender> {
+    lender: &'a mut L,
     table: usize,
     column: Option<Box<dyn Column>>,
 }
 
-impl Drop for Loan<'_> {
-    #[inline]
+impl<L: Lender> Drop for Loan<'_, L> {
+    #[inline(always)]
     fn drop(&mut self) {
-        self.scene.data.tables[self.table].column = self.column.take();
+        self.lender.scene_to_lend_from().data.tables[self.table].column = self.column.take();
     }
 }
 
@@ -134,17 +157,6 @@ impl Scene {
     #[inline]
     pub(crate) fn table_get<T: Component>(&self, table: usize, slot: u32) -> Option<&T> {
         self.data.tables[table].store::<T>()?.get(slot)
-    }
-
-    /// Lends out a component together with the rest of the scene, in which its whole type is absent meanwhile.
-    #[inline]
-    pub(crate) fn lend<T: Component>(&mut self, table: usize, slot: u32, visit: impl FnOnce(&mut T, &mut Self)) {
-        let column = self.data.tables[table].column.take();
-        let loan = &mut Loan { scene: self, table, column };
-        let store = loan.column.as_deref_mut().and_then(|column| (column as &mut dyn Any).downcast_mut::<Store<T>>());
-        if let Some(component) = store.and_then(|store| store.get_mut(slot)) {
-            visit(component, loan.scene);
-        }
     }
 }
 

@@ -102,16 +102,16 @@ fn the_step_after_a_cut_is_drawn_as_motion_from_the_landing() {
 }
 
 #[test]
-fn a_warp_of_one_member_of_a_group_does_not_take_the_camera() {
+fn a_warp_of_one_member_of_a_group_cuts_the_camera_and_one_of_all_takes_it() {
     let mut sim = at_hz(50);
     let [a, b] = [-2.0, 2.0].map(|x| marker(&mut sim, [x, 0.0, 0.0]));
     let group = Group::by_distance().with_member(a, 1.0, 1.0).with_member(b, 1.0, 1.0);
     let camera = sim.spawn(Node::unnamed().with(group)).unwrap();
     run(&mut sim, 2);
     sim.warp(a, Transform::at([10.0, 0.0, 0.0])).unwrap();
-    assert_eq!(position(&sim, camera).x, 0.0);
+    assert_eq!((position(&sim, camera).x, sim.draw().is_cut(camera)), (5.0, true));
     sim.warp_many(&[a, b], Transform::at([10.0, 0.0, 0.0])).unwrap();
-    assert_eq!(position(&sim, camera).x, 10.0);
+    assert_eq!((position(&sim, camera).x, sim.draw().is_cut(camera)), (15.0, false));
 }
 
 #[test]
