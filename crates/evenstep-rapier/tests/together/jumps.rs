@@ -54,3 +54,20 @@ fn a_warp_turns_a_standing_force() {
     steps(&mut sim, 50);
     assert!(velocity(&sim, ship).distance(Vector::NEG_Z * 2.0) < 1e-6, "{}", velocity(&sim, ship));
 }
+
+#[test]
+fn an_impulse_or_a_kinematic_target_in_the_step_of_a_jump_acts_in_the_new_place() {
+    let mut sim = with_gravity(0.0);
+    let (ball, pushed) = still_ball(&mut sim, [0.0; 3]);
+    let lift = RigidBodyBuilder::kinematic_position_based();
+    let (lift, led) = add_body(&mut sim, lift, ColliderBuilder::ball(0.1), [0.0, 9.0, 0.0]);
+    sim.step();
+    sim.teleport(ball, [100.0, 0.0, 0.0]).unwrap();
+    sim.teleport(lift, [100.0, 9.0, 0.0]).unwrap();
+    // Through its centre in the new place, so that it does not spin.
+    world(&mut sim).bodies[pushed].apply_impulse_at_point(Vector::Y, Vector::X * 100.0, true);
+    world(&mut sim).bodies[led].set_next_kinematic_translation(Vector::new(101.0, 9.0, 0.0));
+    sim.step();
+    assert_eq!((velocity(&sim, ball), sim.get::<Body>(ball).unwrap().angular_velocity()), (Vector::Y, [0.0; 3]));
+    assert!(at(&sim, lift).distance(Vector::new(101.0, 9.0, 0.0)) < 1e-9);
+}

@@ -115,3 +115,21 @@ fn a_restore_to_before_a_joint_broke_repeats_the_first_run() {
     sim.step();
     assert_eq!(sim.hash().unwrap(), first);
 }
+
+#[test]
+fn bytes_keep_a_joint_that_is_new_and_are_refused_for_one_that_has_just_gone() {
+    let (mut sim, balls) = two_balls();
+    sim.step();
+    let rope = tie(&mut sim, balls);
+    let loaded = sim.load_snapshot(&sim.snapshot().to_bytes().unwrap()).unwrap();
+    steps(&mut sim, 5);
+    let first = sim.hash().unwrap();
+    sim.restore(&loaded).unwrap();
+    steps(&mut sim, 5);
+    assert_eq!(sim.hash().unwrap(), first);
+
+    world(&mut sim).impulse_joints.remove(rope, true);
+    assert!(sim.snapshot().to_bytes().unwrap_err().to_string().contains("removal of a joint"));
+    sim.step();
+    assert!(sim.snapshot().to_bytes().is_ok());
+}

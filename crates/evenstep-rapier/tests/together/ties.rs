@@ -123,3 +123,32 @@ fn a_body_that_is_made_fixed_has_no_velocity() {
     steps(&mut sim, 2);
     assert_eq!(velocity(&sim, arrow), Vector::ZERO);
 }
+
+#[test]
+fn a_body_goes_with_its_component_unless_another_node_takes_it() {
+    for (is_taken, left) in [(false, 0), (true, 1)] {
+        let mut sim = with_gravity(0.0);
+        let (node, handle) = still_ball(&mut sim, [0.0; 3]);
+        sim.step();
+        sim.detach::<Body>(node).unwrap();
+        if is_taken {
+            sim.spawn(Node::unnamed().with(Body::new(handle))).unwrap();
+        }
+        sim.step();
+        assert_eq!(world(&mut sim).bodies.len(), left);
+    }
+}
+
+#[test]
+fn a_kinematic_body_goes_along_with_its_parent() {
+    for body in [RigidBodyBuilder::kinematic_position_based(), RigidBodyBuilder::kinematic_velocity_based()] {
+        let mut sim = with_gravity(0.0);
+        let train = sim.spawn(Node::new("train").with(evenstep::Motion::linear([5.0, 0.0, 0.0]))).unwrap();
+        let (door, handle) = add_body(&mut sim, body, ColliderBuilder::ball(0.1), [0.0, 1.0, 0.0]);
+        sim.reparent(door, Some(train)).unwrap();
+        steps(&mut sim, 50);
+        for place in [at(&sim, door), world(&mut sim).bodies[handle].translation()] {
+            assert!(place.distance(Vector::new(5.0, 1.0, 0.0)) < 1e-9, "{place}");
+        }
+    }
+}

@@ -29,3 +29,12 @@ fn wheels_do_not_stand_on_what_their_chassis_passes_through() {
     let kart = parked_kart(&mut sim);
     assert!(at(&sim, kart).y < -1.0, "it stands at {}", at(&sim, kart));
 }
+
+#[test]
+fn a_parked_vehicle_has_no_speed() {
+    let mut sim = with_gravity(9.81);
+    floor(&mut sim, RigidBodyBuilder::fixed());
+    let kart = parked_kart(&mut sim);
+    steps(&mut sim, 500);
+    assert_eq!((sim.get::<Vehicle>(kart).unwrap().speed(), velocity(&sim, kart)), (0.0, Vector::ZERO));
+}

@@ -178,3 +178,67 @@ fn a_rollback_keeps_the_look_input_of_a_shared_camera() {
     sim.step();
     assert_eq!((sim.get::<FirstPerson>(head).unwrap().angles()[0], sim.hash().unwrap()), (0.5, first));
 }
+
+#[test]
+fn a_mispredicted_shake_fades_unless_the_fade_time_is_zero() -> Result {
+    let pop = |fade_time: f64| -> Result<f64> {
+        let mut sim = new_sim::<bool>();
+        sim.poses_mut().set_fade_time(fade_time)?;
+        let camera = sim.spawn(Node::new("camera").with(Shake::new([1.0; 3]).with_trauma(0.0)))?;
+        sim.on_step(Priority::COMMANDS, move |step| {
+            let trauma = f64::from(*step.input());
+            step.update(camera, |shake: Shake| shake.with_trauma(trauma))
+        });
+        let confirmed = sim.snapshot();
+        wait(&mut sim, 170);
+        rerun(&mut sim, &confirmed, true);
+        Ok(gap(sim.draw().pose(camera).unwrap().position(), [0.0; 3]))
+    };
+    assert!(pop(0.1)? < 1e-9);
+    assert!(pop(0.0)? > 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_fade_time_of_zero_shows_the_corrected_pose_at_once() -> Result {
+    for is_set_first in [true, false] {
+        let mut sim = new_sim::<()>();
+        let kart = sim.spawn(Node::new("kart"))?;
+        wait(&mut sim, 50);
+        if is_set_first {
+            sim.poses_mut().set_fade_time(0.0)?;
+        }
+        sim.correct(kart, [3.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0])?;
+        sim.poses_mut().set_fade_time(0.0)?;
+        assert_eq!(sim.draw().pose(kart).unwrap().position(), [3.0, 0.0, 0.0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_orbit_with_look_is_as_continuous_as_one_without() -> Result {
+    type Change = fn(&mut Simulation, [NodeId; 2]) -> Result;
+    let changes: [Change; 4] = [
+        |sim, [kart, _]| sim.correct(kart, [4.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]),
+        |sim, [_, camera]| sim.update(camera, |orbit: Orbit| orbit.with_target([4.0, 0.0, 0.0])),
+        |sim, [kart, _]| sim.set_enabled(kart, false),
+        |sim, [kart, _]| sim.despawn(kart),
+    ];
+    for (case, change) in changes.into_iter().enumerate() {
+        let stride = |yaw: f64| -> Result<f64> {
+            let mut sim = new_sim::<()>();
+            let kart = sim.spawn(Node::new("kart").with(Motion::linear([1.0, 0.0, 0.0])))?;
+            let camera = sim.spawn(Node::new("camera").with(Orbit::new(kart).with_distance(6.0).facing()))?;
+            wait(&mut sim, 90);
+            if yaw != 0.0 {
+                sim.look(camera, yaw, 0.0)?;
+            }
+            wait(&mut sim, 5);
+            change(&mut sim, [kart, camera])?;
+            Ok(largest_move(&mut sim, camera, 200, |_| ()))
+        };
+        let (with, without) = (stride(0.02)?, stride(0.0)?);
+        assert!(with < without + 0.002, "case {case}: {with} with look, and {without} without");
+    }
+    Ok(())
+}

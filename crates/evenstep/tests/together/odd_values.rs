@@ -81,3 +81,53 @@ fn a_caught_panic_leaves_no_system_s_authority_behind() {
     (0..5).for_each(|_| sim.step());
     assert_eq!(sim.set_position(node, [1.0, 0.0, 0.0]), Ok(()));
 }
+
+#[test]
+fn the_largest_values_that_are_accepted_are_never_drawn_as_nan() -> Result {
+    for huge in [1e20, 1e39, 1e160, f64::MAX] {
+        let mut sim = new_sim::<()>();
+        let parent = sim.spawn(Node::new("parent").scaled([huge; 3]).at([huge, 0.0, 0.0]))?;
+        let child = sim.spawn(Node::new("child").under(parent).at([huge; 3]).blend(Blend::Cubic))?;
+        sim.spawn(Node::new("camera").with(Follow::behind(child, 5.0).spring(2.0)).with(LookAt::new(child)))?;
+        for sign in [1.0, -1.0, 1.0] {
+            sim.set_position(parent, [sign * huge, 0.0, 0.0])?;
+            let frame = sim.advance(Duration::from_millis(27));
+            let numbers: Vec<_> = frame.matrices().iter().flat_map(|matrix| matrix.to_columns()).flatten().collect();
+            assert!(!numbers.iter().any(|number| number.is_nan()), "{huge}: {numbers:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_simulation_with_no_steps_or_no_frames_does_not_grow() -> Result {
+    for is_paused in [true, false] {
+        let mut sim = new_sim::<()>();
+        let kart = sim.spawn(Node::new("kart"))?;
+        sim.spawn(Node::new("camera").with(Follow::behind(kart, 5.0)))?;
+        sim.clock_mut().set_paused(is_paused);
+        let mut busy = || {
+            for _ in 0..1000 {
+                let spark = sim.spawn(Node::unnamed()).unwrap();
+                sim.teleport(kart, [1.0, 0.0, 0.0]).unwrap();
+                sim.warp_all(Transform::at([1.0, 0.0, 0.0])).unwrap();
+                sim.despawn_lingering(spark).unwrap();
+                if is_paused { _ = sim.advance(FRAME) } else { sim.step() }
+            }
+        };
+        assert!(allocation_counter::measure(&mut busy).bytes_current > 0);
+        assert_eq!(allocation_counter::measure(busy).bytes_current, 0, "paused: {is_paused}");
+    }
+    Ok(())
+}
+
+#[test]
+fn errors_have_kinds_with_lasting_names() -> Result {
+    let mut sim = new_sim::<()>();
+    let node = sim.spawn(Node::unnamed())?;
+    let invalid = sim.set_position(node, [f64::NAN; 3]).unwrap_err();
+    sim.despawn(node)?;
+    let stale = sim.teleport(node, [0.0; 3]).unwrap_err();
+    assert_eq!([invalid, stale].map(|error| error.kind().name()), ["invalid_value", "stale_node"]);
+    Ok(())
+}

@@ -88,3 +88,37 @@ fn a_simulation_keeps_its_drawing_settings_if_its_buffer_is_replaced() {
     let errors = sim.advance(Duration::from_millis(30)).errors().len();
     assert!(errors > 0 || !sim.poses().is_interpolating());
 }
+
+#[test]
+fn a_step_that_is_begun_and_ended_is_the_step_that_a_closure_makes() -> Result {
+    let hash = |by_halves: bool, x: f64| -> Result<StateHash> {
+        let mut sim = new_sim::<()>();
+        let kart = sim.spawn(Node::new("kart"))?;
+        sim.spawn(Node::new("camera").with(Follow::behind(kart, 5.0).spring(2.0)))?;
+        if by_halves {
+            sim.begin_step()?;
+            assert!(sim.begin_step().is_err());
+            sim.current_step().unwrap().set_position(kart, [x, 0.0, 0.0])?;
+            sim.end_step()?;
+            assert!(sim.end_step().is_err() && sim.current_step().is_none());
+        } else {
+            sim.step_with(|step| step.set_position(kart, [x, 0.0, 0.0]));
+        }
+        sim.hash()
+    };
+    assert_eq!(hash(true, 1.0)?, hash(false, 1.0)?);
+    assert_ne!(hash(true, 2.0)?, hash(false, 1.0)?);
+    Ok(())
+}
+
+#[test]
+fn nodes_at_rest_are_not_among_the_changed_ones() -> Result {
+    let mut sim = new_sim::<()>();
+    let kart = sim.spawn(Node::new("kart").with(Motion::linear([1.0, 0.0, 0.0])))?;
+    let rocks: Vec<_> = (0..100).map(|_| sim.spawn(Node::unnamed())).collect::<Result<_>>()?;
+    assert_eq!(sim.draw().changed_nodes().count(), 101);
+    wait(&mut sim, 200);
+    let changed: Vec<_> = sim.advance(FRAME).changed_nodes().collect();
+    assert!(changed.contains(&kart) && !changed.contains(&rocks[50]), "{changed:?}");
+    Ok(())
+}
