@@ -5,7 +5,7 @@ use crate::picture::{CLOSE, Picture, pose_of};
 use crate::plan::{Act, Actor, Beat, Cue, HostVerb, Plan, Role, Trait, Verb};
 use crate::play::{Game, Script, Sim};
 use crate::{Breach, Outcome};
-use evenstep::{Follow, Matrix, NodeId, Stage, Target};
+use evenstep::{Follow, Framing, Group, Matrix, NodeId, Orbit, Stage};
 use evenstep_rapier::{Physics, Vehicle};
 
 /// The plan ends in one jump of a kilometre, which is given, guessed wrongly or missed. Nothing else goes near as far.
@@ -138,8 +138,9 @@ fn has_contacts(plan: &Plan) -> bool {
 fn runs_away(plan: &Plan) -> bool {
     let mut game = Game::new(plan);
     plan.beats.iter().for_each(|_| game.step(Script::True));
-    let chases_itself = |(node, follow): (NodeId, &Follow)| matches!(follow.target(), Some(Target::Node(target)) if game.sim.is_within(target, node));
-    if game.sim.iter::<Follow>().any(chases_itself) {
+    let checks =
+        [chases_own_child::<Follow>, chases_own_child::<Orbit>, chases_own_child::<Framing>, chases_own_child::<Group>];
+    if checks.iter().any(|check| check(&game.sim)) {
         return true;
     }
     (0..12).for_each(|_| game.sim.step());
@@ -154,4 +155,8 @@ fn runs_away(plan: &Plan) -> bool {
         .filter(|&number| is_rig(plan.actor(number)))
         .filter_map(|number| game.find(number))
         .any(|node| travel(node) > 0.9)
+}
+
+fn chases_own_child<T: Stage>(sim: &Sim) -> bool {
+    sim.iter::<T>().any(|(node, rig)| rig.follows(&|target| sim.is_within(target, node)))
 }

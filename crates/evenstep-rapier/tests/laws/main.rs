@@ -58,7 +58,7 @@ fn check(law: fn(&Plan, Breach) -> Outcome) {
     let holds =
         |seed| std::panic::catch_unwind(|| law(&plan_of(seed), Breach::No)).is_ok_and(|outcome| outcome.is_ok());
     let failed: Vec<_> = seeds().filter(|&seed| !holds(seed)).collect();
-    for &seed in failed.iter().take(8) {
+    for &seed in failed.iter().take(3) {
         let mut runner = runner(seed);
         let tree = plan().new_tree(&mut runner).unwrap();
         let shrunk = runner.run_one(tree, |plan| law(&plan, Breach::No).map_err(TestCaseError::fail));

@@ -10,7 +10,7 @@ use crate::math::{Offset, Shift, Transform, lerp, rotation};
 use glam::DVec3;
 
 /// A gap smaller than this, in metres or radians, is rounding, and starts no fade.
-const NOTHING: f64 = 1e-9;
+pub(super) const NOTHING: f64 = 1e-9;
 /// A fade ends once it is this small.
 pub(super) const FADED: f64 = 1e-6;
 

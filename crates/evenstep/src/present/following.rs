@@ -1,7 +1,7 @@
 //! How rigs go along in the picture with their targets' fades, and with what their next step will bring.
 
 use super::captured::Captured;
-use super::continuity::{FADED, Fade};
+use super::continuity::{FADED, Fade, NOTHING};
 use super::layers::Layers;
 use super::pairs::{ENDS, End, Pairs, locate};
 use crate::math::{Offset, World};
@@ -135,27 +135,58 @@ impl Captured {
         });
     }
 
-    /// Before a capture: the step that has run was to bring each lead. It is drawn from there if the rig has written
-    /// its node, and otherwise the lead fades away.
-    pub(super) fn take_up_leads(&mut self, scene: &Scene, timeline: u8) {
+    /// Before a capture: the step that has run was to bring each lead, and is drawn from there. A lead that it did not
+    /// bring fades away, and the rigs that had gone along with it fade too.
+    pub(super) fn take_up_leads(&mut self, scene: &mut Scene, timeline: u8) {
+        let is_lost = |captured: &Self, scene: &Scene, slot| {
+            captured.lead_on(slot, timeline).is_some() && !captured.has_had_turn(scene, slot)
+        };
+        if self.pairs.layers.slots().iter().any(|&slot| is_lost(self, scene, slot)) {
+            let lost: Vec<_> =
+                self.pairs.layers.slots().iter().copied().filter(|&slot| is_lost(self, scene, slot)).collect();
+            self.lose_leads(scene, &lost);
+        }
         for place in 0..self.pairs.layers.len() {
             let slot = self.pairs.layers.slots()[place];
-            let lead = self.pairs.layers.get(slot).and_then(|layers| layers.lead);
-            let Some(lead) = lead.filter(|_| self.pairs.timeline(slot) == timeline) else { continue };
-            let shown = self.shown_locally(slot);
+            let Some(lead) = self.lead_on(slot, timeline) else { continue };
             self.pairs.layers_mut(slot).lead = None;
-            if self.pairs.follows_live(slot) {
-                continue;
-            }
-            let ((block, bit), tree) = (locate(slot), scene.tree());
-            let has_run =
-                tree.blocks[block].written & bit != 0 && tree.id(slot).is_some_and(|node| scene.is_enabled(node));
-            if !has_run {
-                self.go_on_from(slot, &shown);
-                self.changes.note_fades_unapportioned(slot);
-            } else {
+            if !self.pairs.follows_live(slot) {
                 self.pairs.set(slot, End::Current, &lead.apply(&self.pairs.get(slot, End::Current)));
             }
+        }
+    }
+
+    fn lead_on(&self, slot: u32, timeline: u8) -> Option<Offset> {
+        self.pairs.layers.get(slot)?.lead.filter(|_| self.pairs.timeline(slot) == timeline)
+    }
+
+    /// Whether the node's rigs ran in the step that is being captured. They may have left it where it was.
+    fn has_had_turn(&self, scene: &Scene, slot: u32) -> bool {
+        let ((block, bit), tree) = (locate(slot), scene.tree());
+        let has_moved = Offset::between(&self.pairs.get(slot, End::Current), &tree.transform(slot)).size() > NOTHING;
+        let is_driven = || tree.id(slot).zip(scene.followers()).is_some_and(|(node, rigs)| rigs.drives(scene, node));
+        self.pairs.follows_live(slot) || has_moved || tree.blocks[block].written & bit != 0 && is_driven()
+    }
+
+    fn lose_leads(&mut self, scene: &mut Scene, lost: &[u32]) {
+        let ask = |captured: &Self, responses: &mut Responses| {
+            let [before, after] = [lost, &[]].map(|led| {
+                move |scene: &Scene, node: NodeId| {
+                    let lead = |slot| captured.pairs.layers.get(slot)?.lead.filter(|_| led.contains(&slot));
+                    scene
+                        .tree()
+                        .world_with(node.slot, |slot, local| lead(slot).map_or(local, |lead| lead.apply(&local)))
+                }
+            });
+            let is_due = &|_: &Scene, node: NodeId| !lost.contains(&node.slot);
+            scene.respond(&Change { is_due, ..Change::new(Cause::Motion, &before, &after) }, responses);
+        };
+        self.with_responses(ask, Self::expect_move);
+        for &slot in lost {
+            let shown = self.shown_locally(slot);
+            self.pairs.layers_mut(slot).lead = None;
+            self.go_on_from(slot, &shown);
+            self.changes.note_fades_unapportioned(slot);
         }
     }
 }

@@ -156,6 +156,10 @@ impl Followers for Stages {
         }
     }
 
+    fn drives(&self, scene: &Scene, node: NodeId) -> bool {
+        is_rigged(scene, node) && self.is_active(scene, node.slot, InUse::ALL)
+    }
+
     fn respond(&self, scene: &mut Scene, change: &Change<'_>, responses: &mut Responses) {
         self.find_responses(scene, change, responses);
     }

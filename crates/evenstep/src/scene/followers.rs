@@ -16,6 +16,8 @@ pub(crate) trait Followers: Any + Send + Sync {
     fn watch(&self, scene: &mut Scene, realm: Realm, watched: &mut Vec<Watched>);
     /// After the warp, cuts a rig that was listed, if it has been parted.
     fn cut_if_parted(&self, scene: &mut Scene, watched: &Watched, warp: &Shift);
+    /// Whether rigs are moving the node: it is theirs, and they are not all idle.
+    fn drives(&self, scene: &Scene, node: NodeId) -> bool;
     /// Works out how each rig would move if `change` happened in no time.
     fn respond(&self, scene: &mut Scene, change: &Change<'_>, responses: &mut Responses);
 }
