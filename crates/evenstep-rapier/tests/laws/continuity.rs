@@ -1,6 +1,6 @@
 //! Laws 3, 4 and 5: the picture goes on from what was on the screen.
 
-use crate::picture::{CLOSE, Picture};
+use crate::picture::{CLOSE, Drawn, Picture};
 use crate::plan::{Actor, Cue, HostVerb, Plan, Role, Trait, Verb};
 use crate::play::{Game, PRIORITIES, Script, Sim};
 use crate::{Breach, Outcome, ensure};
@@ -72,18 +72,12 @@ impl Watch {
         if from != to {
             self.landed.clear();
         } else {
-            let has_new_value = |node: &&NodeId| {
-                before
-                    .0
-                    .get(node)
-                    .is_none_or(|then| then.heat.is_none() || then.fov.is_none() && after.0[node].fov.is_some())
-            };
-            self.landed.extend(
-                frame
-                    .cuts()
-                    .iter()
-                    .chain(after.0.keys().filter(|node| after.0[node].heat.is_some()).filter(has_new_value)),
-            );
+            for (node, now) in &after.0 {
+                let is_new = |then: &Drawn| then.heat.is_none() || then.fov.is_none() && now.fov.is_some();
+                if now.is_cut || now.heat.is_some() && before.0.get(node).is_none_or(is_new) {
+                    self.landed.insert(*node);
+                }
+            }
         }
         Ok(())
     }

@@ -22,11 +22,11 @@ pub fn no_frame_shows_the_gap_of_a_jump(plan: &Plan, breach: Breach) -> Outcome 
     };
     let jump = Cue { priority, act: Act { verb, numbers: [act.numbers[0], FAR, act.numbers[2]], ..act } };
     // So would a timed move, unless it is a slow one.
-    plan.cast.iter_mut().filter(|actor| actor.role == Role::MoveTo).for_each(|actor| actor.options |= 1);
+    plan.cast.iter_mut().filter(|actor| actor.role == Role::MoveTo).for_each(|actor| actor.set_option(0, true));
     // And so would the spring of a rig that is itself teleported away from its target.
     let (count, who) = (plan.cast.len(), act.who);
     if verb == Verb::Teleport && plan.actor(who).role != Role::MoveTo {
-        plan.cast[who % count].options &= !1;
+        plan.cast[who % count].set_option(0, false);
     }
     plan.beats.truncate(window.end);
     plan.beats.resize(window.end + 5, Beat::default());
@@ -115,9 +115,11 @@ pub fn a_warp_of_everything_is_not_seen(plan: &Plan, breach: Breach) -> Outcome 
         Game::new(plan).play_all(None, |sim| frames.push((sim.steps(), Picture::of(&sim.frame()))));
         frames
     };
+    let mut is_made = false;
     for ((step, mut plain), (_, warped)) in film(&plain).into_iter().zip(film(&warped)) {
         // Until the warp has been made, the two are simply the same.
-        if plain.must_match(&warped, "").is_err() {
+        is_made |= plain.must_match(&warped, "").is_err();
+        if is_made {
             plain.0.values_mut().for_each(|drawn| drawn.pose = by * drawn.pose);
             plain.must_be_within(tolerance, &warped, &format!("plain and warped, after step {step}"))?;
         }
@@ -144,10 +146,8 @@ fn runs_away(plan: &Plan) -> bool {
         return true;
     }
     (0..12).for_each(|_| game.sim.step());
-    let (frame, is_rig) = (game.sim.draw(), |actor: &Actor| {
-        matches!(actor.role, Role::Follow | Role::Orbit | Role::Group | Role::Framing)
-    });
-    let Picture(before) = Picture::of(&frame);
+    let is_rig = |actor: &Actor| matches!(actor.role, Role::Follow | Role::Orbit | Role::Group | Role::Framing);
+    let Picture(before) = Picture::of(&game.sim.draw());
     game.sim.step();
     let Picture(after) = Picture::of(&game.sim.draw());
     let travel = |node| after[&node].pose.translation.distance(before[&node].pose.translation);

@@ -66,6 +66,10 @@ impl Actor {
         self.options >> bit & 1 == 1
     }
 
+    pub fn set_option(&mut self, bit: u8, is_on: bool) {
+        self.options = self.options & !(1 << bit) | u8::from(is_on) << bit;
+    }
+
     pub fn is_body(&self) -> bool {
         use Role::*;
         matches!(self.role, Ball | FastBall | Platform | Jointed | Multibody | Vehicle)

@@ -39,7 +39,7 @@ fn a_turn_limit_on_a_facing_orbit_reaches_its_target() -> Result {
     sim.attach(camera, LookAt::new([8.0, 0.0, -4.0]).max_speed(3.0))?;
     frames(&mut sim, 480);
     let [x, _, z] = sim.frame().pose(camera).unwrap().direction([0.0, 0.0, -1.0]);
-    let degrees = x.atan2(-z).to_degrees();
+    let degrees = libm::atan2(x, -z).to_degrees();
     assert!((degrees - 45.0).abs() < 0.1, "after 2 s at 172 degrees a second it has turned {degrees:.1} of 45");
     Ok(())
 }

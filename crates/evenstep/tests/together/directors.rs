@@ -51,7 +51,8 @@ fn a_blend_between_shots_with_no_roll_keeps_the_horizon_level() -> Result {
         sim.advance(secs(0.1));
         sim.update(first, |shot: Shot| shot.with_priority(0))?;
         Ok(most(
-            (0..200).map(|_| (facing(&sim.advance(secs(1.0 / 144.0)), camera) * DVec3::X).y.asin().abs().to_degrees()),
+            (0..200)
+                .map(|_| libm::asin((facing(&sim.advance(secs(1.0 / 144.0)), camera) * DVec3::X).y).abs().to_degrees()),
         ))
     };
     assert!(run(90.0, 0.0)? < 0.5, "shots of one pitch stay level");

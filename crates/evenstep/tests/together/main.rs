@@ -68,7 +68,7 @@ fn at<I: Input>(sim: &Simulation<I>, node: NodeId) -> [f64; 3] {
 }
 
 fn gap(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+    DVec3::from(a).distance(b.into())
 }
 
 /// The farthest that a node goes in one frame that does not report it as cut.
