@@ -70,3 +70,52 @@ fn avoid_works_behind_a_placing_stage_of_your_own() {
     sim.step();
     assert_eq!(sim.transform(own).unwrap().position(), sim.transform(built_in).unwrap().position());
 }
+
+#[test]
+fn rigs_give_back_their_settings() {
+    let follow = Follow::new([0.0; 3]).offset([1.0, 2.0, 3.0]).offset_axes(Axes::Camera).spring(4.0);
+    assert_eq!((follow.get_offset(), follow.get_offset_axes()), ([1.0, 2.0, 3.0], Axes::Camera));
+    assert!(follow.get_spring().is_some() && Follow::new([0.0; 3]).get_spring().is_none());
+
+    let orbit = Orbit::new([0.0; 3]).offset([1.0, 2.0, 3.0]).pitch_limits(-0.5, 0.25).distance_limits(2.0, 9.0);
+    assert_eq!((orbit.get_offset(), orbit.get_pitch_limits()), ([1.0, 2.0, 3.0], [-0.5, 0.25]));
+
+    let look = LookAt::new([0.0; 3]).offset([1.0, 2.0, 3.0]).up([1.0, 0.0, 0.0]);
+    assert_eq!((look.get_offset(), look.get_up()), ([1.0, 2.0, 3.0], [1.0, 0.0, 0.0]));
+
+    let avoid = Avoid::new(0.3).margin(0.2).ease_out(0.5);
+    assert_eq!([avoid.radius(), avoid.get_margin(), avoid.get_ease_out()], [0.3, 0.2, 0.5]);
+}
+
+/// Slides along X by the yaw that it has been given.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Slider(f64);
+
+impl Stage for Slider {
+    const NAME: &'static str = "slider";
+    const PHASES: &'static [Phase] = &[Phase::Place];
+    const TAKES_LOOK: bool = true;
+
+    fn apply(&mut self, rig: &mut Rig<'_>) {
+        rig.set_position([self.0, 0.0, 0.0]);
+    }
+
+    fn look(&mut self, yaw: f64, _: f64) {
+        self.0 += yaw;
+    }
+}
+
+#[test]
+fn a_stage_of_your_own_shows_look_before_its_step_takes_it() -> Result {
+    let mut sim = new_sim::<()>();
+    let camera = sim.spawn(Node::new("camera").with(Slider(0.0)))?;
+    sim.step();
+    sim.look(camera, 0.5, 0.0)?;
+    let places = |sim: &mut Simulation| {
+        (sim.draw().pose(camera).unwrap().position()[0], sim.transform(camera).unwrap().position()[0])
+    };
+    assert_eq!(places(&mut sim), (0.5, 0.0));
+    sim.step();
+    assert_eq!(places(&mut sim), (0.5, 0.5));
+    Ok(())
+}
