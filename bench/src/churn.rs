@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::extras::{LARGE, pair};
-use crate::ours::Ours;
+use crate::ours::{Ours, Writes};
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, Times, quantile};
 use bevy::math::DVec3;
@@ -12,7 +12,7 @@ pub fn measure(level: SimdLevel) -> Outcome<String> {
     let (scene, random) = (Scene::new(Kind::Ragged, LARGE), Random::new(2));
     let scrambling = |reach| {
         let (replacements, reparentings) = Default::default();
-        Ours::new(&scene, level).map(|ours| Scrambling {
+        Ours::new(&scene, level, Writes::All).map(|ours| Scrambling {
             ours,
             random: random.clone(),
             reach,
@@ -20,8 +20,9 @@ pub fn measure(level: SimdLevel) -> Outcome<String> {
             reparentings,
         })
     };
-    let steady = &mut Ours::new(&scene, level)?;
-    let mut replacing = Replacing { ours: Ours::new(&scene, level)?, scene: &scene, random: random.clone() };
+    let steady = &mut Ours::new(&scene, level, Writes::All)?;
+    let mut replacing =
+        Replacing { ours: Ours::new(&scene, level, Writes::All)?, scene: &scene, random: random.clone() };
     Ok(format!(
         "churn, whole trees: {}\nchurn, single nodes, parents within 60 m: {}\nchurn, single nodes, parents anywhere: {}",
         compare(steady, &mut replacing),
@@ -64,7 +65,7 @@ impl Contender for Replacing<'_> {
             let node = Node::unnamed().scaled(self.scene.scales[place].to_array());
             let node = parents[place].iter().fold(node, |node, &parent| node.under(ids[parent]));
             ids[place] = sim.spawn(node).expect("there is room");
-            moves.iter_mut().for_each(|moves| moves[place].0 = ids[place]);
+            moves.iter_mut().for_each(|moves| moves.rows[place].0 = ids[place]);
         }
         self.ours.step(set);
     }
@@ -119,7 +120,7 @@ impl Contender for Scrambling {
             if sim.children(ids[place]).next().is_none() && sim.despawn(ids[place]).is_ok() {
                 let parent = parent.filter(|&parent| sim.contains(parent));
                 ids[place] = sim.spawn(parent.into_iter().fold(Node::unnamed(), Node::under)).expect("there is room");
-                moves.iter_mut().for_each(|moves| moves[place].0 = ids[place]);
+                moves.iter_mut().for_each(|moves| moves.rows[place].0 = ids[place]);
             }
         }
         self.ours.step(set);

@@ -1,7 +1,7 @@
 //! Everything that is measured beside the main table.
 
-use crate::ours::Ours;
-use crate::rivals::Plain;
+use crate::ours::{Ours, Writes};
+use crate::plain::Plain;
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, Times, race};
 use crate::{ALLOCATOR, Outcome, churn, pool, rigs, state};
@@ -9,6 +9,7 @@ use evenstep::{Blend, Override, SimdLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Extra {
+    Writes,
     Churn,
     Small,
     Deep,
@@ -29,8 +30,9 @@ pub fn pair(first: &mut dyn Contender, second: &mut dyn Contender) -> (Times, Ti
 
 impl Extra {
     pub fn measure(self, level: SimdLevel) -> Outcome<String> {
-        let ours = |kind, nodes| Ours::new(&Scene::new(kind, nodes), level);
+        let ours = |kind, nodes| Ours::new(&Scene::new(kind, nodes), level, Writes::Slices);
         Ok(match self {
+            Self::Writes => writes(level)?,
             Self::Churn => churn::measure(level)?,
             Self::Rigs => rigs::measure()?,
             Self::Small => {
@@ -71,15 +73,36 @@ impl Extra {
     }
 }
 
+/// Each way of writing, against the plain loop.
+fn writes(level: SimdLevel) -> Outcome<String> {
+    const NODES: usize = 10_000;
+    const WAYS: [Writes; 5] = [Writes::Slices, Writes::ScaledSlices, Writes::All, Writes::AllWidened, Writes::AllF32];
+    let mut lines = Vec::new();
+    for kind in [Kind::Flat, Kind::Tree, Kind::Ragged] {
+        let scene = Scene::new(kind, NODES);
+        let mut ours = WAYS.iter().map(|&way| Ours::new(&scene, level, way)).collect::<Result<Vec<_>, _>>()?;
+        let mut plain = Plain::new(&scene);
+        let mut contenders: Vec<&mut dyn Contender> = vec![&mut plain];
+        contenders.extend(ours.iter_mut().map(|ours| ours as &mut dyn Contender));
+        let times = race(&mut contenders);
+        let figures = WAYS.iter().zip(&times[1..]).map(|(way, ours)| {
+            format!("{way:?} {:.2}× ({:.0} ns)", times[0].second() / ours.second(), 1e9 * ours.step() / NODES as f64)
+        });
+        lines.push(format!("writes, {kind:?}, faster than plain (a step): {}", Vec::from_iter(figures).join(", ")));
+    }
+    Ok(lines.join("\n"))
+}
+
 fn memory(nodes: usize, level: SimdLevel) -> Outcome<f64> {
     let scene = Scene::new(Kind::Tree, nodes);
     let region = stats_alloc::Region::new(ALLOCATOR);
-    let mut ours = Ours::new(&scene, level)?;
+    let mut ours = Ours::new(&scene, level, Writes::Slices)?;
     for set in [0, 1, 0, 1] {
         ours.step(set);
         ours.frame(0.5);
     }
-    (ours.ids, ours.moves) = Default::default();
+    // The poses to write are the game's, and not ours.
+    let _kept = { ours }.sim;
     let change = region.change();
     Ok((change.bytes_allocated - change.bytes_deallocated) as f64 / nodes as f64)
 }
@@ -98,15 +121,13 @@ impl Rare {
 
 impl Contender for Rare {
     fn step(&mut self, set: usize) {
-        self.0.wait_for_step();
-        let Ours { sim, ids, moves, .. } = &mut self.0;
-        sim.step_with(|step| {
-            for group in ids.chunks(LARGE / 25) {
-                step.set_velocity(group[0], [0.0; 3], [0.0, 300.0, 0.0])?;
-                step.set_scale(group[3000], [1.0 - 2.0 * set as f64, 1.0, 1.0])?;
-            }
-            step.write_all(moves[set].iter().copied())
-        });
+        self.0.begin_step();
+        let Ours { sim, ids, .. } = &mut self.0;
+        for group in ids.chunks(LARGE / 25) {
+            sim.set_velocity(group[0], [0.0; 3], [0.0, 300.0, 0.0]).expect("it is ours");
+            sim.set_scale(group[3000], [1.0 - 2.0 * set as f64, 1.0, 1.0]).expect("it is ours");
+        }
+        self.0.finish_step(set);
     }
 
     fn frame(&mut self, alpha: f64) {

@@ -1,5 +1,5 @@
-//! Only the memory traffic of a moving node: a write reads and writes 56 bytes, a capture 160, and a frame reads 80
-//! and writes 48.
+//! Only the memory traffic of a moving node. A write reads 28 bytes of `f32` and writes 56 of `f64`. A capture reads
+//! 112 and writes 112. A frame reads 68 and writes 48.
 
 use crate::scenes::Scene;
 use crate::timing::Contender;
@@ -12,10 +12,10 @@ use std::hint::black_box;
 struct Lines<const N: usize>([[f32; 16]; N]);
 
 pub struct Limit {
-    sources: [Vec<Lines<14>>; 2],
-    live: Vec<Lines<20>>,
-    poses: [Vec<Lines<20>>; 2],
-    terms: Vec<Lines<20>>,
+    sources: [Vec<Lines<7>>; 2],
+    live: Vec<Lines<14>>,
+    poses: [Vec<Lines<14>>; 2],
+    terms: Vec<Lines<17>>,
     matrices: Vec<Lines<12>>,
 }
 
@@ -31,13 +31,13 @@ impl Limit {
     #[inline(always)]
     fn write_and_capture<S: Simd>(&mut self, simd: S, set: usize) {
         for (live, source) in self.live.iter_mut().zip(&self.sources[set]) {
-            for (live, source) in live.0.iter_mut().zip(&source.0) {
-                (f32x16::from_slice(simd, source) + 1.0).store_slice(live);
+            for (line, live) in live.0.iter_mut().enumerate() {
+                (f32x16::from_slice(simd, &source.0[line / 2]) + 1.0).store_slice(live);
             }
         }
         let [previous, current] = &mut self.poses;
         for (((live, previous), current), terms) in self.live.iter().zip(&*previous).zip(current).zip(&mut self.terms) {
-            for line in 0..20 {
+            for line in 0..14 {
                 let pose = f32x16::from_slice(simd, &live.0[line]);
                 pose.store_slice(&mut current.0[line]);
                 (pose - f32x16::from_slice(simd, &previous.0[line])).store_slice(&mut terms.0[line]);
@@ -49,7 +49,7 @@ impl Limit {
     fn draw<S: Simd>(&mut self, simd: S) {
         for (terms, matrices) in self.terms.iter().zip(&mut self.matrices) {
             for (line, out) in matrices.0.iter_mut().enumerate() {
-                (f32x16::from_slice(simd, &terms.0[line]) + f32x16::from_slice(simd, &terms.0[line + 8]))
+                (f32x16::from_slice(simd, &terms.0[line]) + f32x16::from_slice(simd, &terms.0[line + 5]))
                     .store_slice(out);
             }
         }

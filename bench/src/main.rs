@@ -1,11 +1,12 @@
 //! Measures one second of play, 50 steps and 240 frames, on one core. `docs/speed.md` has the method.
 
+mod bevy_app;
 mod churn;
 mod extras;
 mod limit;
 mod ours;
+mod plain;
 mod rigs;
-mod rivals;
 mod scenes;
 mod state;
 mod timing;
@@ -78,8 +79,8 @@ fn check_agreement(ours: &mut dyn Contender, rival: &mut dyn Contender, nodes: u
 
 fn measure(kind: Kind, nodes: usize, level: SimdLevel) -> Outcome<Value> {
     let scene = Scene::new(kind, nodes);
-    let (mut ours, mut bevy) = (ours::Ours::new(&scene, level)?, rivals::Bevy::new(&scene));
-    let (mut plain, mut limit) = (rivals::Plain::new(&scene), limit::Limit::new(&scene));
+    let (mut ours, mut bevy) = (ours::Ours::new(&scene, level, ours::Writes::Slices)?, bevy_app::Bevy::new(&scene));
+    let (mut plain, mut limit) = (plain::Plain::new(&scene), limit::Limit::new(&scene));
     let times = race(&mut [&mut ours, &mut bevy, &mut plain, &mut limit]);
     check_agreement(&mut ours, &mut bevy, nodes).and(check_agreement(&mut ours, &mut plain, nodes))?;
     let [step, frame] = [times[0].step(), times[0].frame()].map(|time| 1e9 * time / nodes as f64);

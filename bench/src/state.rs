@@ -3,7 +3,10 @@
 use crate::Outcome;
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, race};
-use crate::{ALLOCATOR, ours::Ours};
+use crate::{
+    ALLOCATOR,
+    ours::{Ours, Writes},
+};
 use evenstep::{Motion, Node, Rate, Recorder, SimdLevel, Simulation};
 use std::hint::black_box;
 
@@ -21,7 +24,7 @@ impl<F: FnMut()> Contender for Job<F> {
 }
 
 pub fn snapshots(level: SimdLevel) -> Outcome<String> {
-    let mut sim = Ours::new(&Scene::new(Kind::Ragged, NODES), level)?.sim;
+    let mut sim = Ours::new(&Scene::new(Kind::Ragged, NODES), level, Writes::Slices)?.sim;
     sim.step();
     let region = stats_alloc::Region::new(ALLOCATOR);
     let mut snapshot = sim.snapshot();

@@ -40,7 +40,7 @@ pub use authority::{Authority, Conflict};
 pub use comparison::{Comparison, Difference, Mismatch, StateHash};
 pub use error::{Error, ErrorKind, Result};
 pub use id::{NodeId, NodeLabel};
-pub use math::{Ease, IntoRotation, IntoVector, Shift, Spline, Spring, Transform};
+pub use math::{Ease, IntoRotation, IntoVector, Precision, Shift, Spline, Spring, Transform};
 pub use motion::{
     AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Trajectory,
 };
@@ -54,7 +54,7 @@ pub use rig::{
     Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,
     Zoom,
 };
-pub use scene::{Ball, Blend, Channel, Component, Components, Jump, Node, Resource, Scene, Solids};
+pub use scene::{Ball, Blend, Channel, Component, Components, Jump, Node, NodeList, Resource, Scene, Solids};
 pub use simulation::{Simulation, Snapshot};
 pub use state::{State, StateWriter};
 pub use step::{

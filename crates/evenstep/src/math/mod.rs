@@ -4,6 +4,7 @@
 mod ease;
 mod noise;
 mod offset;
+mod precision;
 pub(crate) mod rotation;
 mod shift;
 mod spline;
@@ -14,6 +15,7 @@ mod world;
 pub use ease::Ease;
 pub(crate) use noise::noise3;
 pub(crate) use offset::Offset;
+pub use precision::Precision;
 pub use shift::Shift;
 pub use spline::Spline;
 pub use spring::Spring;

@@ -1,6 +1,7 @@
 //! Functions of unit quaternions.
 
 use glam::{DMat3, DQuat, DVec3, DVec4};
+use std::ops::{Add, Mul};
 
 pub(crate) const EXPECTED: &str = "finite and not of zero length";
 
@@ -8,8 +9,39 @@ pub(crate) const EXPECTED: &str = "finite and not of zero length";
 /// normalising idempotent, so writing back what was read changes no bit.
 pub(crate) const UNIT_TOLERANCE: f64 = 1e-14;
 
-/// `None` if the quaternion is not finite or has no length.
+/// How far from 1 the squared length of a rotation that was made in `f32` may be, for [`near_unit_factor`] to do.
+pub(crate) const F32_TOLERANCE: f64 = 1e-5;
+
+/// The bits of an `f64` that are zero if it has been widened from an `f32`.
+pub(crate) const BEYOND_F32: u64 = (1 << 29) - 1;
+
+/// The first terms of the series for `1 / √(1 + excess)`, for a number or a vector of them.
+#[inline(always)]
+pub(crate) fn near_unit_factor<T>(excess: T) -> T
+where
+    T: Copy + Mul<Output = T> + Mul<f64, Output = T> + Add<f64, Output = T>,
+{
+    excess * (excess * 0.375 + -0.5) + 1.0
+}
+
+/// `None` if the quaternion is not finite or has no length. A bulk write repeats the first two cases, bit for bit.
+#[inline]
 pub(crate) fn unit(rotation: DQuat) -> Option<DQuat> {
+    let [x, y, z, w] = rotation.to_array();
+    let excess = (x * x + z * z) + (y * y + w * w) - 1.0;
+    let is_from_f32 = (x.to_bits() | y.to_bits() | z.to_bits() | w.to_bits()) & BEYOND_F32 == 0;
+    if excess.abs() <= UNIT_TOLERANCE {
+        Some(rotation)
+    } else if is_from_f32 && excess.abs() <= F32_TOLERANCE {
+        Some(rotation * near_unit_factor(excess))
+    } else {
+        normalised(rotation)
+    }
+}
+
+#[inline(never)]
+fn normalised(rotation: DQuat) -> Option<DQuat> {
+    // Summed in another order, it may pass after all. Recordings depend on which rotations are left alone.
     if (rotation.length_squared() - 1.0).abs() <= UNIT_TOLERANCE {
         return Some(rotation);
     }

@@ -1,10 +1,9 @@
 //! The capture at the end of a step.
 
 use super::captured::Captured;
-use super::kernel::Terms;
 use super::pairs::{End, Head, locate, set_bit};
 use crate::error::Result;
-use crate::scene::{AHEAD, LANES, LARGE, Offset, PoseBlock, Scene, lanes, prefetch};
+use crate::scene::{AHEAD, LANES, LARGE, Offset, PoseBlock, Scene, lanes};
 use fearless_simd::{dispatch, prelude::*};
 
 impl Captured {
@@ -12,6 +11,7 @@ impl Captured {
     pub(super) fn capture(&mut self, scene: &mut Scene, timeline: u8, dt: f64) -> Result {
         self.check(scene)?;
         self.source.is_copy = false;
+        scene.set_level(self.settings.level);
         // What happened in the step is shown from its start, which is the end of the step before.
         let alpha = self.pairs.set_alpha(timeline, 1.0);
         self.catch_up(scene);
@@ -38,13 +38,10 @@ impl Captured {
             let due = self.changes.moving()[word];
             for bit in lanes(due) {
                 let block = 64 * word + bit;
-                if large && due == u64::MAX {
-                    if let Some(soon) = tree.blocks.get(block + AHEAD) {
-                        soon.prefetch();
-                    }
-                    prefetch(self.pairs.poses[0].get(block + AHEAD), PoseBlock::MOVING_BYTES);
-                    prefetch(self.pairs.poses[1].get(block + AHEAD), PoseBlock::MOVING_BYTES);
-                    prefetch(self.terms.get(block + AHEAD), Terms::<f32>::MOVING_BYTES);
+                // Asked for all at once, the lines would wait for one another, and the work would wait for them.
+                let soon = Some(block + AHEAD).filter(|&soon| large && due == u64::MAX && soon < tree.blocks.len());
+                if let Some(soon) = soon {
+                    tree.blocks[soon].prefetch();
                 }
                 let (live, head) = (&mut tree.blocks[block], self.pairs.heads[block]);
                 let own = if timeline == 0 { !head.foreign } else { self.lanes_on(block, timeline) };
@@ -55,11 +52,12 @@ impl Captured {
                 if own == u16::MAX {
                     self.flip(simd, block, &live.poses, with_scale);
                 }
+                self.prefetch_poses(soon, 0);
                 let apart = if own == u16::MAX { head.unblended | head.fresh } else { own };
                 if apart != 0 {
                     self.capture_lanes(block, apart, &live.poses);
                 }
-                self.derive(simd, block, with_scale);
+                self.derive(simd, block, with_scale, soon);
 
                 let head = &mut self.pairs.heads[block];
                 self.changes.stir_lanes(block, head.moving | live.written);

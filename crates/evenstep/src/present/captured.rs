@@ -172,6 +172,7 @@ impl Captured {
 
     pub(super) fn batch<'a>(&'a self, due: &'a Bits) -> Batch<'a> {
         let Settings { level, origin, .. } = self.settings;
-        Batch { level, pairs: &self.pairs, layout: &self.layout, terms: &self.terms, origin, due }
+        let due_lanes = self.changes.due_lanes();
+        Batch { level, pairs: &self.pairs, layout: &self.layout, terms: &self.terms, origin, due, due_lanes }
     }
 }

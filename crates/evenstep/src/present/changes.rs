@@ -16,10 +16,11 @@ pub(super) struct Changes {
     /// The blocks to draw in every frame until the next capture, and those to draw once more.
     active: Bits,
     stale: Bits,
-    /// The lanes that have been stirred since the last capture began, and those that were stirred before it and have
-    /// not been drawn since.
-    restless: Vec<u16>,
-    settling: Vec<u16>,
+    /// The lanes that have been stirred, and those with their descendants, which are all that a frame need draw.
+    restless: Recent,
+    drawn: Recent,
+    /// Whether the frame draws every lane of its blocks.
+    draws_whole_blocks: bool,
     settled: Settled,
     /// Whether every node is to be drawn anew.
     everything: bool,
@@ -34,13 +35,59 @@ clone_in_place!(Changes {
     active,
     stale,
     restless,
-    settling,
+    drawn,
+    draws_whole_blocks,
     settled,
     everything,
     fades_unapportioned,
 });
 
-/// What has become of the lanes in `settling`.
+/// Lanes, by block: those since the last capture began, and those from before it that have not been drawn since.
+#[derive(Debug, Default)]
+struct Recent {
+    now: Vec<u16>,
+    before: Vec<u16>,
+    /// Whether each of the two stands for every lane, whatever it holds.
+    is_all: [bool; 2],
+}
+clone_in_place!(Recent { now, before, is_all });
+
+impl Recent {
+    fn start_capture(&mut self, settled: Settled) {
+        let [now, before] = self.is_all;
+        if settled == Settled::AwaitingFrame {
+            self.before.iter_mut().zip(&self.now).for_each(|(before, now)| *before |= now);
+        } else {
+            std::mem::swap(&mut self.before, &mut self.now);
+        }
+        self.now.fill(0);
+        self.is_all = [false, now || before && settled == Settled::AwaitingFrame];
+    }
+
+    #[inline]
+    fn lanes(&self, settled: Settled) -> Lanes<'_> {
+        let [now, before] = self.is_all;
+        let is_forgotten = settled == Settled::Forgotten;
+        let masks = [&self.now[..], if is_forgotten { &self.now } else { &self.before }];
+        Lanes { masks, is_all: now || before && !is_forgotten }
+    }
+}
+
+/// Some lanes of each block.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<'a> {
+    masks: [&'a [u16]; 2],
+    is_all: bool,
+}
+
+impl Lanes<'_> {
+    #[inline(always)]
+    pub fn of(&self, block: usize) -> u16 {
+        if self.is_all { u16::MAX } else { self.masks[0][block] | self.masks[1][block] }
+    }
+}
+
+/// What has become of the lanes from before the last capture.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Settled {
     #[default]
@@ -51,7 +98,8 @@ enum Settled {
 
 impl Changes {
     pub fn grow(&mut self, blocks: usize) {
-        for masks in [&mut self.stirred, &mut self.restless, &mut self.settling] {
+        let Self { stirred, restless, drawn, .. } = self;
+        for masks in [stirred, &mut restless.now, &mut restless.before, &mut drawn.now, &mut drawn.before] {
             grow(masks, blocks, 0);
         }
         for set in [&mut self.touched, &mut self.stirred_blocks, &mut self.active, &mut self.stale, &mut self.moving] {
@@ -81,6 +129,7 @@ impl Changes {
         self.moving.insert(block);
         self.touched.insert(block);
         self.stale.insert(block);
+        self.drawn.now[block as usize] = u16::MAX;
     }
 
     pub fn touch_all(&mut self) {
@@ -103,6 +152,9 @@ impl Changes {
 
     pub fn redraw_once(&mut self, blocks: &Bits) {
         self.stale.add_all(blocks);
+        for block in blocks.iter() {
+            self.drawn.now[block as usize] = u16::MAX;
+        }
     }
 
     /// A capture decides afresh what is active. What was must be drawn once more, where it has come to rest.
@@ -110,12 +162,8 @@ impl Changes {
         self.moving.add_all(written);
         self.stale.add_all(&self.active);
         self.active.clear();
-        if self.settled == Settled::AwaitingFrame {
-            self.settling.iter_mut().zip(&self.restless).for_each(|(settling, restless)| *settling |= restless);
-        } else {
-            std::mem::swap(&mut self.settling, &mut self.restless);
-        }
-        self.restless.fill(0);
+        self.restless.start_capture(self.settled);
+        self.drawn.start_capture(self.settled);
         self.settled = Settled::AwaitingFrame;
     }
 
@@ -139,21 +187,33 @@ impl Changes {
         self.active.add_all(&self.stirred_blocks);
         let all_active =
             self.active.words.iter().map(|word| word.count_ones() as usize).sum::<usize>() == self.stirred.len();
-        for block in self.stirred_blocks.iter().filter(|_| !all_active) {
-            for root in lanes(self.stirred[block as usize]).map(|lane| block * LANES as u32 + lane as u32) {
-                let mut next = (root < tree.slots()).then(|| tree.next_in(root, root, true)).flatten();
-                while let Some(slot) = next {
-                    // A stirred descendant has its own turn.
-                    let (block, bit) = locate(slot);
-                    self.active.insert(block as u32);
-                    next = tree.next_in(root, slot, self.stirred[block] & bit == 0);
+        self.drawn.is_all[0] |= all_active;
+        for word in 0..self.stirred_blocks.words.len() {
+            for block in lanes(self.stirred_blocks.words[word]).map(|bit| 64 * word + bit) {
+                if !all_active {
+                    self.spread_from(tree, block);
                 }
+                self.restless.now[block] |= self.stirred[block];
             }
         }
         for block in self.stirred_blocks.iter() {
-            self.restless[block as usize] |= std::mem::take(&mut self.stirred[block as usize]);
+            self.stirred[block as usize] = 0;
         }
         self.stirred_blocks.clear();
+    }
+
+    fn spread_from(&mut self, tree: &Tree, block: usize) {
+        self.drawn.now[block] |= self.stirred[block];
+        for root in lanes(self.stirred[block]).map(|lane| (block * LANES + lane) as u32) {
+            let mut next = (root < tree.slots()).then(|| tree.next_in(root, root, true)).flatten();
+            while let Some(slot) = next {
+                // A stirred descendant has its own turn.
+                let (block, bit) = locate(slot);
+                self.active.mark(block);
+                self.drawn.now[block] |= bit;
+                next = tree.next_in(root, slot, self.stirred[block] & bit == 0);
+            }
+        }
     }
 
     /// Fills `due` with the blocks that a frame must draw, which is all of them if `all`. Returns whether every node
@@ -165,7 +225,8 @@ impl Changes {
         self.settled = if self.settled == Settled::AwaitingFrame { Settled::InLastFrame } else { Settled::Forgotten };
         let everything = std::mem::take(&mut self.everything) || all;
         // Without the scene, the descendants of what has been stirred are not known.
-        if everything || !self.stirred_blocks.is_empty() {
+        self.draws_whole_blocks = everything || !self.stirred_blocks.is_empty();
+        if self.draws_whole_blocks {
             for block in 0..self.stirred.len() as u32 {
                 due.insert(block);
             }
@@ -173,11 +234,17 @@ impl Changes {
         everything
     }
 
+    /// The lanes that the frame must draw, in the blocks that are due.
+    #[inline]
+    pub fn due_lanes(&self) -> Lanes<'_> {
+        let lanes = self.drawn.lanes(self.settled);
+        Lanes { is_all: lanes.is_all || self.draws_whole_blocks, ..lanes }
+    }
+
     /// Whether the slot itself moves, or has come to rest since the frame before the last.
     pub fn is_restless(&self, slot: u32) -> bool {
         let (block, bit) = locate(slot);
-        let settling = if self.settled == Settled::Forgotten { 0 } else { self.settling[block] };
-        (self.restless[block] | self.stirred[block] | settling) & bit != 0
+        (self.restless.lanes(self.settled).of(block) | self.stirred[block]) & bit != 0
     }
 
     pub fn note_fades_unapportioned(&mut self, slot: u32) {

@@ -2,7 +2,7 @@
 
 use super::Matrix;
 use super::captured::Captured;
-use super::kernel::world_poses;
+use super::kernel::{world_poses, write_columns};
 use super::painter::Painter;
 use super::pairs::End;
 use crate::error::{Error, Result, require};
@@ -10,6 +10,7 @@ use crate::math::{IntoVector, Transform, World, vector};
 use crate::scene::{Channel, Conflict, LANES, NodeId};
 use crate::time::Alpha;
 use glam::DAffine3;
+use std::ops::Range;
 use std::time::Duration;
 
 /// NaN becomes 0, and infinity the largest number.
@@ -132,6 +133,34 @@ impl<'a> Frame<'a> {
         require(out.len() >= nodes.len(), "the buffer for the matrices", "at least as long as the list of nodes")?;
         out.iter_mut().zip(nodes).for_each(|(out, &node)| *out = self.matrix(node).unwrap_or_default());
         Ok(())
+    }
+
+    /// Copies [`Frame::matrices`] to the start of `out`, each as the four columns of a 4×4 matrix.
+    pub fn write_columns(&self, out: &mut [[[f32; 4]; 4]]) -> Result {
+        self.write_columns_in(std::iter::once(0..self.matrices().len()), out)
+    }
+
+    /// [`Frame::write_columns`] for the [changed ranges](Frame::changed_ranges) alone. It keeps a buffer up to date if
+    /// that is given every frame.
+    pub fn write_changed_columns(&self, out: &mut [[[f32; 4]; 4]]) -> Result {
+        self.write_columns_in(self.changed_ranges(), out)
+    }
+
+    fn write_columns_in(&self, ranges: impl Iterator<Item = Range<usize>>, out: &mut [[[f32; 4]; 4]]) -> Result {
+        let matrices = self.matrices();
+        require(out.len() >= matrices.len(), "the buffer for the columns", "at least as long as the frame's matrices")?;
+        for range in ranges {
+            write_columns(self.captured.settings.level, &matrices[range.clone()], &mut out[range]);
+        }
+        Ok(())
+    }
+
+    /// The parts of [`Frame::matrices`] that may differ from the last frame's, in order: all that a renderer need
+    /// upload. They cover [`Frame::changed_nodes`] and the nodes that have gone, in whole groups of 16.
+    pub fn changed_ranges(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let count = self.matrices().len();
+        let ranges = self.painter.due().runs().map(move |blocks| blocks.start * LANES..count.min(blocks.end * LANES));
+        ranges.filter(|range| !range.is_empty())
     }
 
     /// The view matrix of a camera, which looks along its −Z, for use with [`Frame::matrices`].

@@ -32,10 +32,13 @@ pub(super) struct Shape {
     pub outside: u8,
 }
 
-/// A block's plan for pointer doubling, in which each round multiplies a lane by an ancestor twice as far up.
+/// How to compose a block: lane by lane, or by pointer doubling, in which each round multiplies a lane by an ancestor
+/// twice as far up.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub(super) struct Plan {
+    /// The parent of each linked lane, and `NONE` for the others.
+    pub parents: [u32; LANES],
     /// Five bits a round: a lane of the block, or 16 plus a place in `outside`. The last place, if it is not in use,
     /// is the identity.
     pub picks: [u32; LANES],
@@ -259,8 +262,10 @@ impl Layout {
         (shape.linked, shape.rounds, shape.outside) = (head.alive & !head.roots & !shape.late, 0, 0);
         // Each lane's next ancestor to multiply by. What is outside the block is whole already.
         let mut above = [DONE; 2 * LANES];
+        plan.parents = [NONE; LANES];
         for lane in lanes(shape.linked) {
             let parent = pairs.kin[block].parents[lane];
+            plan.parents[lane] = parent;
             above[lane] = if parent as usize / LANES == block {
                 (parent as usize % LANES) as u8
             } else {

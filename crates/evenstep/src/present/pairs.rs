@@ -12,6 +12,8 @@ pub(super) struct Head {
     pub current: u8,
     /// For how many more captures a change of scale is in the pair.
     pub rescaling: u8,
+    /// Whether every lane turns so little that the kernel's short series will do.
+    pub turns_gently: bool,
     pub alive: u16,
     pub roots: u16,
     /// Drawn at the current pose.

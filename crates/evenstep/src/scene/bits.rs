@@ -63,6 +63,19 @@ impl Bits {
         self.words.iter().enumerate().flat_map(|(at, &word)| lanes(word).map(move |bit| (64 * at + bit) as u32))
     }
 
+    /// Each run of members that follow one another.
+    pub fn runs(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let mut members = self.iter().map(|member| member as usize).peekable();
+        std::iter::from_fn(move || {
+            let start = members.next()?;
+            let mut end = start + 1;
+            while members.next_if_eq(&end).is_some() {
+                end += 1;
+            }
+            Some(start..end)
+        })
+    }
+
     /// The least member that is at least `from`: for a loop that changes its surroundings as it goes.
     #[inline]
     pub fn next(&self, from: u32) -> Option<u32> {

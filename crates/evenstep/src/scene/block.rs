@@ -2,6 +2,7 @@
 
 use super::{Authority, Blend, NodeId};
 use crate::math::Transform;
+use fearless_simd::{prelude::*, u8x16, u32x16};
 use glam::{DQuat, DVec3};
 
 /// Nodes to a block: one AVX-512 register of `f32`.
@@ -182,6 +183,15 @@ impl Block {
         super::prefetch(Some(&self.generations), 1);
         super::prefetch(Some(&self.written), 1);
         super::prefetch(Some(&self.poses), PoseBlock::MOVING_BYTES);
+    }
+
+    /// The lanes that hold nodes of these generations, which `writer` owns.
+    #[inline(always)]
+    pub fn accepted<S: Simd>(&self, simd: S, generations: &[u32; LANES], writer: Authority) -> u16 {
+        let are_here =
+            u32x16::load_array_ref(simd, &self.generations).simd_eq(u32x16::load_array_ref(simd, generations));
+        let owners = u8x16::from_fn(simd, |lane| self.flags[lane].0) & Flags::AUTHORITY;
+        (are_here.to_bitmask() & owners.simd_eq(writer as u8).to_bitmask()) as u16
     }
 
     /// Whether the id is of a node here that `writer` owns.

@@ -37,11 +37,6 @@ impl Edits {
     const MOST_COPIES: usize = 8;
     const MOST_COMMANDS: usize = 4096;
 
-    #[inline]
-    pub fn is_listening(&self) -> bool {
-        self.listening
-    }
-
     pub fn note_restore(&mut self) {
         self.restored = true;
     }

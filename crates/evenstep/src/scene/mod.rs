@@ -3,6 +3,7 @@
 mod authority;
 mod bits;
 mod block;
+mod bulk;
 mod catch_up;
 mod channel;
 mod command;
@@ -38,6 +39,7 @@ pub(crate) use crate::id::{NodeId, NodeLabel};
 pub(crate) use crate::math::Offset;
 pub(crate) use bits::{Bits, lanes};
 pub(crate) use block::{LANES, NONE, PoseBlock, Style};
+pub use bulk::NodeList;
 pub(crate) use catch_up::Mispredictions;
 pub use channel::Channel;
 pub(crate) use command::Command;
@@ -82,6 +84,7 @@ pub struct Scene {
     jumped: jumped::Jumped,
     locals: local::Locals,
     abandoned: catch_up::Abandoned,
+    level: fearless_simd::Level,
 }
 
 impl Default for Scene {
@@ -118,6 +121,7 @@ impl Scene {
             edits: Default::default(),
             locals: Default::default(),
             abandoned: Default::default(),
+            level: fearless_simd::Level::new(),
         };
         scene.data.tables.push(table::Table::of::<Offset>());
         scene

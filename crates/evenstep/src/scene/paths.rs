@@ -94,7 +94,7 @@ impl Paths {
 
     /// Whether [`Paths::forget`] has anything to do.
     #[inline]
-    pub fn is_in_use(&mut self) -> bool {
+    fn is_in_use(&mut self) -> bool {
         *self.used.get_mut()
     }
 
@@ -105,12 +105,15 @@ impl Paths {
             let memory = self.memory.get_mut().unwrap_or_else(PoisonError::into_inner);
             if let Some(place) = memory.place(slot) {
                 memory.chain.truncate(place);
+                *self.used.get_mut() = place > 0;
             }
         }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
-        if std::mem::take(self.used.get_mut()) {
+        if self.is_in_use() {
+            *self.used.get_mut() = false;
             self.memory.get_mut().unwrap_or_else(PoisonError::into_inner).chain.clear();
         }
     }

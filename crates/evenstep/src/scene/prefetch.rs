@@ -1,7 +1,7 @@
 //! Asking the cache for blocks before they are needed.
 
 /// Past this many blocks a scene has outgrown the nearer caches, and the CPU's own prefetching falls behind.
-pub(crate) const LARGE: usize = 256;
+pub(crate) const LARGE: usize = 2048;
 /// How many blocks ahead to ask for.
 pub(crate) const AHEAD: usize = 3;
 

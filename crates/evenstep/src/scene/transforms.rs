@@ -1,7 +1,7 @@
 //! Reading and writing transforms.
 
 use super::waiting::Write;
-use super::{AHEAD, Blend, Component, Jump, LANES, NONE, NodeId, Offset, Scene, Tree, Velocity};
+use super::{Blend, Component, Jump, NONE, NodeId, Offset, Scene, Tree, Velocity};
 use crate::error::{Error, Result, finite_vector};
 use crate::math::{IntoRotation, IntoVector, Transform, World, is_usual, quaternion, rotation, vector};
 use glam::{DQuat, DVec3};
@@ -89,52 +89,6 @@ impl Scene {
         self.write(node, Some(position), Some(parent.local_rotation(rotation)))
     }
 
-    /// Writes local positions and rotations in bulk, as from an ECS query. It is fastest in the order of
-    /// [`NodeId::index`]. A refused pose does not stop the rest, and the first refusal is returned.
-    #[inline]
-    pub fn write_all<P: IntoVector, R: IntoRotation>(
-        &mut self,
-        poses: impl IntoIterator<Item = (NodeId, P, R)>,
-    ) -> Result {
-        let mut poses =
-            poses.into_iter().map(|(node, position, rotation)| (node, vector(position), quaternion(rotation)));
-        let mut outcome = Ok(());
-        while let Some((node, position, rotation)) = self.write_usual(&mut poses) {
-            outcome = outcome.and(self.write(node, Some(position), Some(rotation)));
-        }
-        outcome
-    }
-
-    /// Writes poses until one is to be refused or normalised, and gives that one back.
-    #[inline(always)]
-    fn write_usual(
-        &mut self,
-        poses: &mut impl Iterator<Item = (NodeId, DVec3, DQuat)>,
-    ) -> Option<(NodeId, DVec3, DQuat)> {
-        if self.paths.is_in_use() || self.edits.is_listening() || !self.data.waiting.is_empty() {
-            return poses.next();
-        }
-        let (writer, tree) = (self.context.writer, &mut self.data.tree);
-        let (blocks, mut last) = (&mut tree.blocks[..], usize::MAX);
-        for (node, position, rotation) in poses {
-            let number = node.index() / LANES;
-            let block = blocks.get_mut(number).filter(|block| block.accepts(node, writer));
-            let Some(block) = block.filter(|_| is_usual(Some(position), Some(rotation))) else {
-                return Some((node, position, rotation));
-            };
-            block.poses.set_position(node.index(), position);
-            block.poses.set_rotation(node.index(), rotation);
-            block.written |= 1 << (node.index() % LANES);
-            if number != last {
-                tree.written.mark(number);
-                // Writes in order are likely to go on so.
-                blocks.get(number + AHEAD).filter(|_| number == last.wrapping_add(1)).inspect(|soon| soon.prefetch());
-                last = number;
-            }
-        }
-        None
-    }
-
     /// Says how fast the node moves and turns at the end of this step, in its parent's frame. The picture takes the
     /// turns of a fast spin from it, and [`Blend::Cubic`] its slope. It is not state.
     #[inline]
@@ -206,6 +160,11 @@ impl Scene {
     /// The tree, for a capture to clear its marks of what has been written.
     pub(crate) fn tree_to_capture(&mut self) -> &mut Tree {
         &mut self.data.tree
+    }
+
+    /// Has bulk writes use this instruction set. They give the same bits with any.
+    pub(crate) fn set_level(&mut self, level: fearless_simd::Level) {
+        self.level = level;
     }
 
     /// The identity for `NONE`.

@@ -31,8 +31,23 @@ pub(crate) struct Tree {
     /// The slots below this are never among the free ones.
     pub(super) reserved: u32,
     pub living: usize,
+    revision: Revision,
 }
-clone_in_place!(Tree { blocks, links, written, free, reserved, living });
+clone_in_place!(Tree { blocks, links, written, free, reserved, living, revision });
+
+/// Counts the changes to which nodes there are and who owns them. Becoming a copy of another tree is one.
+#[derive(Debug, Default)]
+struct Revision(u64);
+
+impl Clone for Revision {
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+
+    fn clone_from(&mut self, _: &Self) {
+        self.0 += 1;
+    }
+}
 
 /// Resizes upwards with a sixteenth to spare. Doubling would leave up to half of the largest arrays unused.
 pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, length: usize, blank: T) {
@@ -47,6 +62,11 @@ pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, length: usize, blank: T) {
 impl Tree {
     pub fn slots(&self) -> u32 {
         self.links.len() as u32
+    }
+
+    /// While this stays the same, so do every slot's generation and flags.
+    pub fn revision(&self) -> u64 {
+        self.revision.0
     }
 
     pub fn add_slots(&mut self, count: u32) {
@@ -108,6 +128,7 @@ impl Tree {
     }
 
     pub fn set_generation(&mut self, slot: u32, generation: u32) {
+        self.revision.0 += 1;
         self.blocks[slot as usize / LANES].generations[slot as usize % LANES] = generation;
     }
 
@@ -128,6 +149,7 @@ impl Tree {
     }
 
     pub fn flags_mut(&mut self, slot: u32) -> &mut Flags {
+        self.revision.0 += 1;
         &mut self.blocks[slot as usize / LANES].flags[slot as usize % LANES]
     }
 
@@ -157,11 +179,14 @@ impl Tree {
     /// The slot's block, with the slot marked as written.
     #[inline]
     pub fn writing(&mut self, slot: u32) -> &mut Block {
-        let block = &mut self.blocks[slot as usize / LANES];
-        if block.written == 0 {
-            self.written.insert(slot / LANES as u32);
-        }
-        block.written |= 1 << (slot as usize % LANES);
+        self.writing_lanes(slot as usize / LANES, 1 << (slot as usize % LANES))
+    }
+
+    #[inline(always)]
+    pub fn writing_lanes(&mut self, block: usize, lanes: u16) -> &mut Block {
+        self.written.mark(block);
+        let block = &mut self.blocks[block];
+        block.written |= lanes;
         block
     }
 

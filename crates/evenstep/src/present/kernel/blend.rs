@@ -20,6 +20,19 @@ use crate::scene::{LANES, PoseBlock};
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
+/// Up to this `sin h`, which is a turn of 0.32 rad in a step, the first terms of Taylor's series are within 3e-8.
+const GENTLE: f64 = 0.08;
+
+/// A block's blended rotations, one array to a part.
+pub(super) type Rotations<R> = [[R; LANES]; 4];
+
+/// When a block is drawn, and what has been worked out for then.
+pub(super) struct Moment<'a, R> {
+    pub alphas: &'a [R; LANES],
+    pub rotations: &'a Rotations<R>,
+    pub is_rescaling: bool,
+}
+
 /// What a frame needs of a block, one array to a field.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
@@ -63,13 +76,16 @@ fn narrowed<S: Simd, R: Real>(simd: S, row: &[f64; LANES], at: usize) -> R::Nati
     R::narrow::<S>(low, high)
 }
 
+/// The even and the odd powers are summed apart, which halves the wait.
 #[inline(always)]
 fn polynomial<S: Simd, R: Real>(simd: S, coefficients: &[f64], z: R::Native<S>) -> R::Native<S> {
-    let mut sum = <R::Native<S>>::splat(simd, R::of(coefficients[0]));
-    for &coefficient in &coefficients[1..] {
-        sum = sum.mul_add(z, R::of(coefficient));
+    let (mut ahead, mut behind) =
+        (<R::Native<S>>::splat(simd, R::of(coefficients[0])), <R::Native<S>>::splat(simd, R::of(coefficients[1])));
+    let squared = z * z;
+    for &coefficient in &coefficients[2..] {
+        (ahead, behind) = (behind, ahead.mul_add(squared, R::of(coefficient)));
     }
-    sum
+    ahead.mul_add(z, behind)
 }
 
 #[inline(always)]
@@ -99,6 +115,7 @@ impl<R: Real> Terms<R> {
         origin: DVec3,
     ) -> u16 {
         let (width, mut far_lanes, mut huge_lanes) = (<R::Native<S>>::LEN, 0, 0);
+        let is_shifted = roots != 0 && origin != DVec3::ZERO;
         for part in 0..LANES / width {
             let at = part * width;
             let low_roots = S::mask64s::from_bitmask(simd, u64::from(roots) >> at);
@@ -107,8 +124,12 @@ impl<R: Real> Terms<R> {
             for axis in 0..3 {
                 let (start, end) = (halves(simd, &from.0[axis], at), halves(simd, &to.0[axis], at));
                 // Differences are taken in `f64`, and only then narrowed.
-                let low = low_roots.select(start.0 - origin[axis], start.0);
-                let position = R::narrow::<S>(low, high_roots.select(start.1 - origin[axis], start.1));
+                let (mut low, mut high) = start;
+                if is_shifted {
+                    low = low_roots.select(low - origin[axis], low);
+                    high = high_roots.select(high - origin[axis], high);
+                }
+                let position = R::narrow::<S>(low, high);
                 let travel = R::narrow::<S>(end.0 - start.0, end.1 - start.1);
                 store(position, &mut self.position[axis], at);
                 store(travel, &mut self.travel[axis], at);
@@ -120,8 +141,10 @@ impl<R: Real> Terms<R> {
         far_lanes & !roots | huge_lanes
     }
 
+    /// Works out the rotations. Returns whether they all turn gently.
     #[inline(always)]
-    pub fn derive_rotations<S: Simd>(&mut self, simd: S, [from, to]: [&PoseBlock; 2]) {
+    pub fn derive_rotations<S: Simd>(&mut self, simd: S, [from, to]: [&PoseBlock; 2]) -> bool {
+        let mut is_gentle = true;
         let (width, half) = (<R::Native<S>>::LEN, <R::Native<S>>::splat(simd, R::of(0.5)));
         for part in 0..LANES / width {
             let (at, mut start, mut end) = (part * width, [half; 4], [half; 4]);
@@ -135,12 +158,15 @@ impl<R: Real> Terms<R> {
                 spread[k] = end[k].mul_sub(same_side, start[k] * half);
             }
             let to_unit = (half + half) / dot(&mean, &mean).sqrt();
-            let sine_to_angle = polynomial::<S, R>(simd, R::ASINC, dot(&spread, &spread));
+            let sine_squared = dot(&spread, &spread);
+            is_gentle &= sine_squared.simd_le(R::of(GENTLE * GENTLE)).all_true();
+            let sine_to_angle = polynomial::<S, R>(simd, R::ASINC, sine_squared);
             for k in 0..4 {
                 store(mean[k] * to_unit, &mut self.middle[k], at);
                 store(spread[k] * sine_to_angle, &mut self.tangent[k], at);
             }
         }
+        is_gentle
     }
 
     #[inline(always)]
@@ -170,32 +196,59 @@ impl<R: Real> Terms<R> {
         set(&mut self.scale, &mut self.growth, &pose.scale());
     }
 
-    /// The vector of nodes that starts at lane `at`.
+    /// Blends the rotations of the vector of nodes that starts at lane `at`. It is a stage of its own, since a CPU
+    /// cannot overlap one vector's work with the next's if the whole chain from here to a matrix is in one loop.
     #[inline(always)]
-    pub(super) fn blend<S: Simd>(
+    pub(super) fn turn<S: Simd>(
         &self,
         simd: S,
         at: usize,
-        alpha: R::Native<S>,
-        rescaling: bool,
-    ) -> Locals<R::Native<S>> {
-        let mut locals = Locals { position: [alpha; 3], rotation: [alpha; 4], scale: [alpha; 3] };
+        alphas: &[R; LANES],
+        is_gentle: bool,
+        out: &mut Rotations<R>,
+    ) {
+        let alpha: R::Native<S> = load(simd, alphas, at);
         let (u, mut tangent) = (alpha + alpha - R::of(1.0), [alpha; 4]);
         for (part, row) in tangent.iter_mut().zip(&self.tangent) {
             *part = load(simd, row, at);
         }
         let angle_squared = dot(&tangent, &tangent) * (u * u);
-        let cos = polynomial::<S, R>(simd, R::COS, angle_squared);
-        let sin_over_h = polynomial::<S, R>(simd, R::SINC, angle_squared) * u;
+        let (cos, sin_over_h) = if is_gentle {
+            let cos = angle_squared.mul_add(R::of(1.0 / 24.0), R::of(-0.5)).mul_add(angle_squared, R::of(1.0));
+            (cos, angle_squared.mul_add(u * R::of(-1.0 / 6.0), u))
+        } else {
+            (polynomial::<S, R>(simd, R::COS, angle_squared), polynomial::<S, R>(simd, R::SINC, angle_squared) * u)
+        };
         for (k, tangent) in tangent.into_iter().enumerate() {
-            locals.rotation[k] = cos.mul_add(load::<S, R::Native<S>>(simd, &self.middle[k], at), tangent * sin_over_h);
+            let middle: R::Native<S> = load(simd, &self.middle[k], at);
+            store(cos.mul_add(middle, tangent * sin_over_h), &mut out[k], at);
+        }
+    }
+
+    /// [`Terms::turn`] for every lane, at any angle.
+    #[inline(always)]
+    pub(super) fn rotations<S: Simd>(&self, simd: S, alphas: &[R; LANES]) -> Rotations<R> {
+        let (width, mut rotations) = (<R::Native<S>>::LEN, [[R::of(0.0); LANES]; 4]);
+        for part in 0..LANES / width {
+            self.turn(simd, part * width, alphas, false, &mut rotations);
+        }
+        rotations
+    }
+
+    /// The vector of nodes that starts at lane `at`.
+    #[inline(always)]
+    pub(super) fn blend<S: Simd>(&self, simd: S, at: usize, moment: &Moment<'_, R>) -> Locals<R::Native<S>> {
+        let alpha: R::Native<S> = load(simd, moment.alphas, at);
+        let mut locals = Locals { position: [alpha; 3], rotation: [alpha; 4], scale: [alpha; 3] };
+        for (part, row) in locals.rotation.iter_mut().zip(moment.rotations) {
+            *part = load(simd, row, at);
         }
         for axis in 0..3 {
             let start: R::Native<S> = load(simd, &self.position[axis], at);
             locals.position[axis] = alpha.mul_add(load::<S, R::Native<S>>(simd, &self.travel[axis], at), start);
             locals.scale[axis] = load(simd, &self.scale[axis], at);
         }
-        for axis in 0..if rescaling { 3 } else { 0 } {
+        for axis in 0..if moment.is_rescaling { 3 } else { 0 } {
             locals.scale[axis] =
                 alpha.mul_add(load::<S, R::Native<S>>(simd, &self.growth[axis], at), locals.scale[axis]);
         }

@@ -4,8 +4,6 @@ use super::real::Real;
 use crate::present::Matrix;
 use crate::present::layout::{Plan, Shape};
 use crate::scene::LANES;
-#[cfg(target_arch = "x86_64")]
-use fearless_simd::{Avx2, f32x8};
 use fearless_simd::{f32x4, f32x16, mask32x16, prelude::*, u8x64, u32x16};
 
 /// An affine matrix, as [`Matrix`] has it.
@@ -44,6 +42,10 @@ pub(super) fn product_of_rows<S: Simd, Row: SimdFloat<S, Element: Real>>(
 
 #[inline(always)]
 pub(super) fn product_of_one<S: Simd>(simd: S, parent: &Matrix, local: &Matrix) -> Matrix {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return super::avx2::product(avx2, parent, local);
+    }
     Matrix { rows: product_of_rows::<S, f32x4<S>>(simd, &parent.rows, &local.rows) }
 }
 
@@ -119,43 +121,13 @@ fn unshuffle<S: Simd, V: SimdFloat<S>>(vectors: &[V; 12]) -> [V; 12] {
     parted
 }
 
-/// [`scatter`] at the CPU's own width. On AVX2, shuffles across a register are dear, so each group of four nodes is
-/// turned round within its own half, a row at a time.
+/// [`scatter`] at the CPU's own width.
 #[inline(always)]
 pub(super) fn scatter_native<S: Simd>(simd: S, entries: [S::f32s; 12], out: &mut [f32]) {
     #[cfg(target_arch = "x86_64")]
     if let (8, Some(avx2)) = (S::f32s::LEN, simd.level().as_avx2()) {
-        let out = &mut out[..96];
-        for row in 0..3 {
-            let mut columns = [f32x8::splat(avx2, 0.0); 4];
-            for (column, entry) in columns.iter_mut().zip(&entries[4 * row..]) {
-                *column = f32x8::from_slice(avx2, entry.as_slice());
-            }
-            for (node, rows) in transpose_halves(avx2, columns).into_iter().enumerate() {
-                let (low, high) = rows.split();
-                low.store_slice(&mut out[12 * node + 4 * row..][..4]);
-                high.store_slice(&mut out[12 * (node + 4) + 4 * row..][..4]);
-            }
-        }
-        return;
+        return super::avx2::scatter::<S>(avx2, entries, out);
     }
     _ = simd;
     scatter(entries, out);
 }
-
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn transpose_halves(avx2: Avx2, columns: [f32x8<Avx2>; 4]) -> [f32x8<Avx2>; 4] {
-        use std::arch::x86_64::{_mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-        let [a, b, c, d] = [columns[0].into(), columns[1].into(), columns[2].into(), columns[3].into()];
-        let (low_ab, low_cd) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
-        let (high_ab, high_cd) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
-        [
-            _mm256_shuffle_ps::<0x44>(low_ab, low_cd).simd_into(avx2),
-            _mm256_shuffle_ps::<0xee>(low_ab, low_cd).simd_into(avx2),
-            _mm256_shuffle_ps::<0x44>(high_ab, high_cd).simd_into(avx2),
-            _mm256_shuffle_ps::<0xee>(high_ab, high_cd).simd_into(avx2),
-        ]
-    }
-);

@@ -1,13 +1,18 @@
 //! The batch path: blocks of sixteen nodes, blended and composed with the widest instructions that the CPU has.
 //! It is never state, so it may round differently from one machine to the next.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod blend;
+mod columns;
 mod compose;
 mod pass;
 mod precise;
 mod real;
+mod sheet;
 
 pub(super) use blend::Terms;
+pub(super) use columns::write_columns;
 pub(super) use pass::{Batch, Canvas};
 pub(super) use precise::world_poses;
 

@@ -1,21 +1,20 @@
 //! One frame's pass over the blocks that have changed.
 
-use super::blend::Terms;
-use super::compose::{double, product_of_one, scatter, scatter_native};
+use super::blend::{Moment, Rotations, Terms};
+use super::compose::product_of_one;
 use super::precise::{WideWorlds, compose_wide, draw_wide};
 use super::real::Real;
+use super::sheet::{MatrixBlock, Sheet};
 use crate::present::Matrix;
+use crate::present::changes::Lanes;
 use crate::present::layout::Layout;
 use crate::present::pairs::Pairs;
 use crate::scene::{AHEAD, Bits, LANES, LARGE, NONE, grow, lanes, prefetch};
 use crate::state::clone_in_place;
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec3;
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct MatrixBlock([Matrix; LANES]);
+use std::ops::Range;
 
 /// What a frame is drawn on. It is kept between frames, so that a block that is still can be skipped.
 #[derive(Debug, Default)]
@@ -44,8 +43,19 @@ pub(in crate::present) struct Batch<'a> {
     pub layout: &'a Layout,
     pub terms: &'a [Terms<f32>],
     pub origin: DVec3,
-    /// The blocks to draw.
+    /// The blocks to draw, and the lanes of them that may have changed.
     pub due: &'a Bits,
+    pub due_lanes: Lanes<'a>,
+}
+
+/// How many blocks have their rotations blended before the first of them gets its matrices.
+const MOST_IN_A_RUN: usize = 8;
+
+#[derive(Default)]
+#[repr(C, align(64))]
+struct Workspace {
+    rotations: [Rotations<f32>; MOST_IN_A_RUN],
+    locals: MatrixBlock,
 }
 
 /// Fixes the lanes that have layers at the pose that the plain path gives, and returns each lane's alpha.
@@ -88,82 +98,112 @@ impl Batch<'_> {
 
     #[inline(always)]
     fn draw_blocks<S: Simd>(&self, simd: S, first: usize, blocks: &mut [MatrixBlock], wide: &mut WideWorlds) {
-        // A frame moves fewer bytes than a capture, so prefetching pays only in larger scenes.
-        let (end, large) = (first + blocks.len(), self.terms.len() > 8 * LARGE);
-        let (alphas, mut pinned, mut wide_terms) = ([self.pairs.alphas[0] as f32; LANES], None, None);
-        for word in first / 64..end.div_ceil(64) {
-            let due = self.due.words[word];
-            for block in lanes(due) {
-                let block = 64 * word + block;
-                if block < first || block >= end {
-                    continue;
-                }
-                if large && due == u64::MAX {
-                    prefetch(self.terms.get(block + AHEAD), Terms::<f32>::USUAL_BYTES);
-                    prefetch(blocks.get(block - first + AHEAD), size_of::<MatrixBlock>());
-                }
-                // One outside parent is the rest of a tree that has just been drawn. More are scattered.
-                if let Some(soon) = self.layout.shapes.get(block + AHEAD).filter(|soon| soon.outside > 1) {
-                    let matrices: &[Matrix] = cast_slice(blocks);
-                    for &parent in &self.layout.plans[block + AHEAD].outside[..soon.outside.into()] {
-                        prefetch_matrix(matrices.get((parent as usize).wrapping_sub(first * LANES)));
-                    }
-                }
-                let head = &self.pairs.heads[block];
-                if self.layout.shapes[block].wide != 0 {
-                    draw_wide(self, block, wide_terms.get_or_insert_with(Terms::blank), wide, cast_slice_mut(blocks));
-                    continue;
-                }
-                let (terms, alphas) = if head.layered | head.foreign == 0 {
-                    (&self.terms[block], &alphas)
+        let (mut space, mut wide_terms) = (Workspace::default(), None);
+        let (end, mut from) = (first + blocks.len(), first);
+        while let Some(start) = self.due.next(from as u32).map(|start| start as usize).filter(|&start| start < end) {
+            let length = (self.due.words[start / 64] >> (start % 64)).trailing_ones() as usize;
+            let run = start..end.min(start + length.min(MOST_IN_A_RUN));
+            from = run.end;
+            if self.draw_usual(simd, run.clone(), &mut space, first, blocks) {
+                continue;
+            }
+            for block in run {
+                if self.layout.shapes[block].wide == 0 {
+                    self.draw_unusual(block, self.sheet(block, first, blocks));
                 } else {
-                    let (terms, alphas) = pinned.insert((self.terms[block], alphas));
-                    *alphas = pin_layers(self.pairs, block, self.origin, terms);
-                    (&*terms, &*alphas)
-                };
-                self.draw_block(simd, block, (terms, alphas), first, blocks);
+                    draw_wide(self, block, wide_terms.get_or_insert_with(Terms::blank), wide, cast_slice_mut(blocks));
+                }
             }
         }
     }
 
+    /// Draws a run of blocks if all of them are usual, and says whether they were.
     #[inline(always)]
-    fn draw_block<S: Simd>(
+    fn draw_usual<S: Simd>(
         &self,
         simd: S,
-        block: usize,
-        (terms, alphas): (&Terms<f32>, &[f32; LANES]),
+        run: Range<usize>,
+        Workspace { rotations, locals }: &mut Workspace,
         first: usize,
         blocks: &mut [MatrixBlock],
-    ) {
-        let (shape, rescaling, width) =
-            (&self.layout.shapes[block], self.pairs.heads[block].rescaling > 0, S::f32s::LEN);
-        let (earlier, rest) = blocks.split_at_mut(block - first);
-        let out: &mut [f32] = cast_slice_mut(&mut rest[0].0);
-        // Gathering a parent from outside costs about as much as composing a node by itself.
-        if width == LANES && shape.outside <= 6 {
-            let locals = terms.blend(simd, 0, S::f32s::from_slice(simd, &alphas[..width]), rescaling).matrices(simd);
-            let mut matrices = [f32x16::splat(simd, 0.0); 12];
-            for (whole, native) in matrices.iter_mut().zip(&locals) {
-                *whole = f32x16::from_slice(simd, native.as_slice());
+    ) -> bool {
+        let (heads, terms) = (&self.pairs.heads[run.clone()], &self.terms[run.clone()]);
+        let (shapes, plans) = (&self.layout.shapes[run.clone()], &self.layout.plans[run.clone()]);
+        let (mut unusual, mut late, mut is_gentle) = (0, 0, true);
+        for (head, shape) in heads.iter().zip(shapes) {
+            unusual |= shape.wide | head.layered | head.foreign | u16::from(head.rescaling);
+            late |= shape.late;
+            is_gentle &= head.turns_gently;
+        }
+        if unusual != 0 {
+            return false;
+        }
+        let (alphas, width) = (&[self.pairs.alphas[0] as f32; LANES], S::f32s::LEN);
+        for (terms, rotations) in terms.iter().zip(&mut *rotations) {
+            if is_gentle {
+                for part in 0..LANES / width {
+                    terms.turn(simd, part * width, alphas, true, rotations);
+                }
+            } else {
+                *rotations = terms.rotations(simd, alphas);
             }
-            if shape.rounds > 0 {
-                let plan = (shape, &self.layout.plans[block]);
-                matrices = double(simd, matrices, plan, cast_slice(earlier), (first * LANES) as u32);
+        }
+        for (place, (terms, rotations)) in terms.iter().zip(&*rotations).enumerate() {
+            let block = run.start + place;
+            if blocks.len() > LARGE {
+                self.prefetch_after(block, run.len() == MOST_IN_A_RUN, first, blocks);
             }
-            return scatter(matrices, out);
+            // The list of late nodes takes each to hold its local matrix, so all of them must be drawn.
+            let due = if late == 0 { self.due_lanes.of(block) } else { u16::MAX };
+            let sheet =
+                Sheet { blocks: &mut blocks[..=block - first], first, shape: &shapes[place], plan: &plans[place] };
+            let moment = &Moment { alphas, rotations, is_rescaling: false };
+            // With sixteen lanes to a register, a whole block is no more work than a part of it.
+            if due == u16::MAX || width == LANES {
+                sheet.draw(simd, terms, moment);
+            } else {
+                sheet.draw_lanes(simd, terms, moment, due, locals);
+            }
         }
-        for part in 0..LANES / width {
-            let at = part * width;
-            let locals = terms.blend(simd, at, S::f32s::from_slice(simd, &alphas[at..][..width]), rescaling);
-            scatter_native(simd, locals.matrices(simd), &mut out[12 * at..]);
+        true
+    }
+
+    /// Draws a block that has layers, other timelines or a change of scale.
+    #[inline(never)]
+    fn draw_unusual(&self, block: usize, sheet: Sheet<'_>) {
+        let (head, mut pinned) = (&self.pairs.heads[block], None);
+        let (terms, alphas) = if head.layered | head.foreign == 0 {
+            (&self.terms[block], [self.pairs.alphas[0] as f32; LANES])
+        } else {
+            let terms = pinned.insert(self.terms[block]);
+            let alphas = pin_layers(self.pairs, block, self.origin, terms);
+            (&*terms, alphas)
+        };
+        dispatch!(self.level, simd => {
+            let rotations = &terms.rotations(simd, &alphas);
+            let moment = &Moment { alphas: &alphas, rotations, is_rescaling: head.rescaling > 0 };
+            sheet.draw(simd, terms, moment);
+        });
+    }
+
+    #[inline(always)]
+    fn sheet<'a>(&'a self, block: usize, first: usize, blocks: &'a mut [MatrixBlock]) -> Sheet<'a> {
+        let (shape, plan) = (&self.layout.shapes[block], &self.layout.plans[block]);
+        Sheet { blocks: &mut blocks[..=block - first], first, shape, plan }
+    }
+
+    #[inline(always)]
+    fn prefetch_after(&self, block: usize, is_dense: bool, first: usize, blocks: &[MatrixBlock]) {
+        if is_dense {
+            prefetch(self.terms.get(block + MOST_IN_A_RUN + AHEAD), Terms::<f32>::USUAL_BYTES);
+            prefetch(blocks.get(block - first + AHEAD), size_of::<MatrixBlock>());
         }
-        if shape.linked == 0 {
-            return;
-        }
-        let (matrices, parents): (&mut [Matrix], _) = (cast_slice_mut(blocks), &self.pairs.kin[block].parents);
-        for lane in lanes(shape.linked) {
-            let (own, parent) = ((block - first) * LANES + lane, parents[lane % LANES] as usize - first * LANES);
-            matrices[own] = product_of_one(simd, &matrices[parent], &matrices[own]);
+        // One outside parent is the rest of a tree that has just been drawn. More are scattered.
+        if let Some(soon) = self.layout.shapes.get(block + AHEAD).filter(|soon| soon.outside > 1) {
+            let matrices: &[Matrix] = cast_slice(blocks);
+            for &parent in &self.layout.plans[block + AHEAD].outside[..soon.outside.into()] {
+                prefetch_matrix(matrices.get((parent as usize).wrapping_sub(first * LANES)));
+            }
         }
     }
 

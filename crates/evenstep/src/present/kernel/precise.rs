@@ -1,6 +1,6 @@
 //! The kernel in `f64`: for the blocks that `f32` would blur, and for callers who want poses before narrowing.
 
-use super::blend::Terms;
+use super::blend::{Moment, Terms};
 use super::compose::{Rows, product_of_rows, scatter};
 use super::pass::{Batch, pin_layers};
 use super::real::Real;
@@ -38,10 +38,11 @@ impl Precise {
     fn blend<S: Simd>(simd: S, batch: &Batch<'_>, block: usize) -> Self {
         let (mut terms, width) = (Terms::blank(), S::f64s::LEN);
         let alphas = derive(simd, batch, block, DVec3::ZERO, &mut terms);
+        let moment = &Moment { alphas: &alphas, rotations: &terms.rotations(simd, &alphas), is_rescaling: true };
         let mut out = Self { matrices: Zeroable::zeroed(), rotations: Zeroable::zeroed(), scales: Zeroable::zeroed() };
         for part in 0..LANES / width {
             let at = part * width;
-            let locals = terms.blend(simd, at, S::f64s::from_slice(simd, &alphas[at..][..width]), true);
+            let locals = terms.blend(simd, at, moment);
             scatter(locals.matrices(simd), cast_slice_mut(&mut out.matrices[at..]));
             for (part, row) in locals.rotation.iter().zip(&mut out.rotations) {
                 part.store_slice(&mut row[at..][..width]);
@@ -95,10 +96,11 @@ fn draw_wide_with<S: Simd>(
     matrices: &mut [Matrix],
 ) {
     let (alphas, width) = (derive(simd, batch, block, batch.origin, terms), S::f64s::LEN);
+    let moment = &Moment { alphas: &alphas, rotations: &terms.rotations(simd, &alphas), is_rescaling: true };
     let mut worlds = [Rows::<f64>::default(); LANES];
     for part in 0..LANES / width {
         let at = part * width;
-        let locals = terms.blend(simd, at, S::f64s::from_slice(simd, &alphas[at..][..width]), true);
+        let locals = terms.blend(simd, at, moment);
         scatter(locals.matrices(simd), cast_slice_mut(&mut worlds[at..]));
     }
     for lane in lanes(batch.layout.shapes[block].linked) {

@@ -1,10 +1,9 @@
-//! Bevy with `bevy_transform_interpolation`, and a plain loop on glam. Both are handed `f32` poses.
+//! Bevy with `bevy_transform_interpolation`. It is handed `f32` poses.
 
 use crate::scenes::Scene;
 use crate::timing::Contender;
 use bevy::{math::Affine3A, prelude::*};
 use bevy_transform_interpolation::prelude::*;
-use std::hint::black_box;
 use std::time::Duration;
 
 fn transforms(scene: &Scene) -> impl Iterator<Item = Transform> {
@@ -16,18 +15,18 @@ fn transforms(scene: &Scene) -> impl Iterator<Item = Transform> {
     })
 }
 
-fn moves<T>(scene: &Scene, key: impl Fn(usize) -> T) -> [Vec<(T, Vec3, Quat)>; 2] {
+fn moves(scene: &Scene, entities: &[Entity]) -> [Vec<(Entity, Vec3, Quat)>; 2] {
     scene.moves.each_ref().map(|poses| {
         scene
             .movers
             .iter()
             .zip(poses)
-            .map(|(&node, pose)| (key(node), pose.position.as_vec3(), pose.rotation.as_quat()))
+            .map(|(&node, pose)| (entities[node], pose.position.as_vec3(), pose.rotation.as_quat()))
             .collect()
     })
 }
 
-fn rows(affine: Affine3A) -> [[f32; 4]; 3] {
+pub fn rows(affine: Affine3A) -> [[f32; 4]; 3] {
     [0, 1, 2].map(|row| Mat4::from(affine).row(row).to_array())
 }
 
@@ -60,7 +59,7 @@ impl Bevy {
             entities.push(entity.id());
         }
         app.update();
-        let (moves, transforms) = (moves(scene, |node| entities[node]), app.world_mut().query());
+        let (moves, transforms) = (moves(scene, &entities), app.world_mut().query());
         Self { app, entities, moves, transforms }
     }
 }
@@ -91,66 +90,5 @@ impl Contender for Bevy {
             .iter()
             .filter_map(|&entity| Some(rows(self.app.world().get::<GlobalTransform>(entity)?.affine())))
             .collect()
-    }
-}
-
-/// Three passes: slerp, local matrices, compose.
-pub struct Plain {
-    parents: Vec<Option<u32>>,
-    live: Vec<Transform>,
-    previous: Vec<Transform>,
-    current: Vec<Transform>,
-    rotations: Vec<Quat>,
-    matrices: Vec<Affine3A>,
-    moves: [Vec<(u32, Vec3, Quat)>; 2],
-}
-
-impl Plain {
-    pub fn new(scene: &Scene) -> Self {
-        let live: Vec<_> = transforms(scene).collect();
-        Self {
-            parents: scene.parents.iter().map(|parent| parent.map(|parent| parent as u32)).collect(),
-            previous: live.clone(),
-            current: live.clone(),
-            rotations: vec![Quat::IDENTITY; live.len()],
-            matrices: vec![Affine3A::IDENTITY; live.len()],
-            moves: moves(scene, |node| node as u32),
-            live,
-        }
-    }
-}
-
-impl Contender for Plain {
-    fn step(&mut self, set: usize) {
-        for &(node, translation, rotation) in &self.moves[set] {
-            let transform = &mut self.live[node as usize];
-            (transform.translation, transform.rotation) = (translation, rotation);
-        }
-        std::mem::swap(&mut self.previous, &mut self.current);
-        self.current.copy_from_slice(&self.live);
-    }
-
-    fn frame(&mut self, alpha: f64) {
-        let (t, pairs) = (alpha as f32, self.previous.iter().zip(&self.current));
-        for (rotation, (from, to)) in self.rotations.iter_mut().zip(pairs.clone()) {
-            *rotation = from.rotation.slerp(to.rotation, t);
-        }
-        for ((matrix, &rotation), (from, to)) in self.matrices.iter_mut().zip(&self.rotations).zip(pairs) {
-            *matrix = Affine3A::from_scale_rotation_translation(
-                from.scale.lerp(to.scale, t),
-                rotation,
-                from.translation.lerp(to.translation, t),
-            );
-        }
-        for (node, parent) in self.parents.iter().enumerate() {
-            if let &Some(parent) = parent {
-                self.matrices[node] = self.matrices[parent as usize] * self.matrices[node];
-            }
-        }
-        black_box(&self.matrices);
-    }
-
-    fn matrices(&mut self) -> Vec<[[f32; 4]; 3]> {
-        self.matrices.iter().copied().map(rows).collect()
     }
 }
