@@ -40,13 +40,9 @@ impl<'a> Sets<'a> {
         if turn == Rotation::IDENTITY {
             return;
         }
-        let (force, torque) = (body.user_force(), body.user_torque());
         body.set_linvel(turn * body.linvel(), wake);
         body.set_angvel(turn * body.angvel(), wake);
-        body.reset_forces(false);
-        body.reset_torques(false);
-        body.add_force(turn * force, false);
-        body.add_torque(turn * torque, false);
+        turn_forces(body, turn);
         if body.is_dynamic() {
             self.turn_multibody(handle, turn);
         }
@@ -62,6 +58,20 @@ impl<'a> Sets<'a> {
             velocity.copy_from_slice(&(turn * Vector::from_slice(velocity)).to_array());
         }
     }
+}
+
+/// Rapier takes forces only for a dynamic body, but one that is held on its node keeps them for when it is let go.
+fn turn_forces(body: &mut RigidBody, turn: Rotation) {
+    let (kind, force, torque) = (body.body_type(), body.user_force(), body.user_torque());
+    if force == Vector::ZERO && torque == Vector::ZERO || kind == RigidBodyType::Fixed {
+        return;
+    }
+    body.set_body_type(RigidBodyType::Dynamic, false);
+    body.reset_forces(false);
+    body.reset_torques(false);
+    body.add_force(turn * force, false);
+    body.add_torque(turn * torque, false);
+    body.set_body_type(kind, false);
 }
 
 /// Lets queries see a body's colliders where they now are, which they otherwise do only after the next step.

@@ -126,3 +126,15 @@ fn a_game_that_steps_rapier_itself_can_teleport_between_the_push_and_the_pull() 
         assert_near(position(&sim, ball), expected, 1e-9);
     }
 }
+
+#[test]
+fn a_force_goes_through_a_portal_with_a_body_that_is_held() {
+    let mut sim = simulation(0.0);
+    let node = add(&mut sim, [0.0; 3], RigidBodyBuilder::dynamic(), ColliderBuilder::ball(0.1));
+    let handle = sim.get::<Body>(node).unwrap().handle();
+    world(&mut sim).bodies[handle].add_force(Vector::X, true);
+    sim.set_enabled(node, false).unwrap();
+    run(&mut sim, 1);
+    sim.warp(node, portal()).and(sim.set_enabled(node, true)).unwrap();
+    assert_near(world(&mut sim).bodies[handle].user_force().to_array(), [0.0, 0.0, -1.0], 1e-12);
+}
