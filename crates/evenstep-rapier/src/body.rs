@@ -196,7 +196,7 @@ impl Component for Body {
     fn on_attach(scene: &mut Scene, node: NodeId) {
         let Some(handle) = scene.get(node).map(Self::handle).filter(|_| !scene.is_local(node)) else { return };
         if let Some(physics) = scene.resource_mut::<Physics>() {
-            physics.owners.insert(handle, node);
+            physics.owners_mut().insert(handle, node);
         }
         Self::settle(scene, node);
     }

@@ -6,7 +6,7 @@ use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The node of each body that has one, in the order of their handles.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Owners(pub Vec<(RigidBodyHandle, NodeId)>);
 
 impl Owners {

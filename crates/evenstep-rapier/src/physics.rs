@@ -1,13 +1,20 @@
 //! A rapier world as a resource of the scene, and the system that steps it.
 
+mod fields;
+mod hashed;
+mod ledger;
 mod saved;
 
 use crate::owners::Owners;
 use crate::stepping::{Ties, advance};
 use crate::{Body, Vehicle, sets};
-use evenstep::{Authority, Ball, Error, NodeId, Priority, Resource, Result, Scene, Shift, Solids, Step, System};
+use evenstep::{
+    Authority, Ball, Error, NodeId, Priority, Resource, Result, Scene, Shift, Solids, StateWriter, Step, System,
+};
+use ledger::Ledger;
 use rapier3d_f64::prelude::*;
 use saved::SavedBody;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A rapier world as part of the scene's state. Its colliders are solids for cameras, a warp of the whole scene
 /// moves all of it, and a body is removed from it at the next step when its node goes or loses its [`Body`].
@@ -16,7 +23,9 @@ use saved::SavedBody;
 /// memory have no such limit.
 pub struct Physics {
     world: PhysicsWorld,
-    pub(crate) owners: Owners,
+    owners: Owners,
+    owners_digest: OnceLock<u64>,
+    ledger: Mutex<Ledger>,
     /// The impulse joints that rapier's last step had, in the order of their handles.
     stepped_joints: Vec<ImpulseJointHandle>,
     /// Whether the world has been warped since that step.
@@ -28,7 +37,15 @@ pub struct Physics {
 impl Physics {
     /// Takes over a world.
     pub fn new(world: PhysicsWorld) -> Self {
-        Self { world, owners: Owners::default(), stepped_joints: Vec::new(), is_warped: false, unread: None }
+        Self {
+            world,
+            owners: Owners::default(),
+            owners_digest: OnceLock::new(),
+            ledger: Mutex::default(),
+            stepped_joints: Vec::new(),
+            is_warped: false,
+            unread: None,
+        }
     }
 
     /// The world.
@@ -51,14 +68,26 @@ impl Physics {
         self.owners.node(body) == Some(node) && self.world.bodies.contains(body)
     }
 
+    pub(crate) fn owners_mut(&mut self) -> &mut Owners {
+        self.owners_digest.take();
+        &mut self.owners
+    }
+
     fn step(&mut self, scene: &mut Scene, dt: f64) -> Result {
         let owners = Owners::of_shared(scene, &self.owners);
-        for (body, _) in std::mem::replace(&mut self.owners, owners).0 {
-            if self.owners.node(body).is_none() {
-                self.world.remove_body(body);
+        if owners != self.owners {
+            for (body, _) in std::mem::replace(self.owners_mut(), owners).0 {
+                if self.owners.node(body).is_none() {
+                    self.world.remove_body(body);
+                }
             }
         }
-        let outcome = advance(&mut self.world, scene, Ties(Some(&self.owners)), dt);
+        let ledger = self.ledger.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let outcome = advance(&mut self.world, scene, Ties(Some(&self.owners)), dt, |world| {
+            ledger.note_changes(world);
+            world.step();
+            ledger.note_step();
+        });
         self.note_joints(&[]);
         self.is_warped = false;
         outcome
@@ -92,7 +121,12 @@ impl Clone for Physics {
         self.world.ccd_solver = CCDSolver::new();
         self.stepped_joints.clone_from(&source.stepped_joints);
         self.is_warped = source.is_warped;
-        (self.owners, self.unread) = (source.owners.clone(), source.unread.clone());
+        self.owners.0.clone_from(&source.owners.0);
+        self.owners_digest.clone_from(&source.owners_digest);
+        self.unread.clone_from(&source.unread);
+        let mut ledger = source.ledger();
+        ledger.note_changes(&source.world);
+        self.ledger().copy_for(&ledger, &self.world);
     }
 }
 
@@ -108,13 +142,17 @@ impl Resource for Physics {
 
     fn on_insert(&mut self, scene: &Scene) {
         for (body, node) in Owners::of_shared(scene, &self.owners).0 {
-            self.owners.insert(body, node);
+            self.owners_mut().insert(body, node);
         }
     }
 
     fn on_warp(&mut self, shift: &Shift) {
         self.is_warped = true;
         sets::warp_world(&mut self.world, shift, |body| self.owners.node(body).is_some());
+    }
+
+    fn add_to_hash(&self, state: &mut StateWriter) {
+        state.add(Self::NAME, &hashed::Hashed(self));
     }
 
     fn check_savable(&self) -> Result {

@@ -16,7 +16,7 @@ use rapier3d_f64::prelude::*;
 /// A game that keeps its own world removes the bodies of despawned nodes itself.
 pub fn step_world<I>(world: &mut PhysicsWorld, step: &mut Step<'_, I>) -> Result {
     let dt = step.dt();
-    advance(world, step, Ties::KEPT_WORLD, dt)
+    advance(world, step, Ties::KEPT_WORLD, dt, PhysicsWorld::step)
 }
 
 /// The first part of [`step_world`], for a game that steps rapier's sets itself: moves bodies to follow the scene.
@@ -52,7 +52,14 @@ impl Ties<'_> {
     }
 }
 
-pub(crate) fn advance(world: &mut PhysicsWorld, scene: &mut Scene, ties: Ties<'_>, dt: f64) -> Result {
+/// `step_rapier` is called for each part of the step.
+pub(crate) fn advance(
+    world: &mut PhysicsWorld,
+    scene: &mut Scene,
+    ties: Ties<'_>,
+    dt: f64,
+    mut step_rapier: impl FnMut(&mut PhysicsWorld),
+) -> Result {
     let mut jumped = Vec::new();
     let mut outcome = push_each(&mut Sets::of(world), scene, ties, |handle| jumped.push(handle));
     for handle in jumped {
@@ -68,7 +75,7 @@ pub(crate) fn advance(world: &mut PhysicsWorld, scene: &mut Scene, ties: Ties<'_
             world.bodies[handle].set_next_kinematic_position(goal);
         }
         outcome = outcome.and(vehicle::drive_all(world, scene, ties, dt / f64::from(parts)));
-        world.step();
+        step_rapier(world);
         outcome = outcome.and(report_disabled(world, scene));
     }
     outcome.and(pull_each(&world.bodies, scene, ties))

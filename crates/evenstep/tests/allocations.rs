@@ -96,3 +96,23 @@ fn spawning_and_despawning_unnamed_nodes_steadily_allocates_nothing() {
 fn the_counter_sees_the_names_of_named_nodes() {
     assert!(churn(|| Node::new("shell")).unwrap() >= 20_000);
 }
+
+#[test]
+fn a_crowd_that_is_written_from_slices_and_kept_out_of_walls_allocates_nothing() -> Result {
+    let mut sim = Simulation::new(Rate::hz(50)?);
+    let mut crowd = NodeList::new((0..20).map(|_| sim.spawn(Node::unnamed())).collect::<Result<Vec<_>>>()?);
+    for &walker in crowd.nodes() {
+        sim.spawn(Node::unnamed().at([0.0, 0.0, 3.0]).with(Solid::cuboid([1.0; 3])))?;
+        sim.spawn(Node::unnamed().with(Follow::behind(walker, 6.0)).with(Avoid::default()))?;
+    }
+    let mut columns = [[[0.0; 4]; 4]; 60];
+    let count = once_settled(|| {
+        let frame = sim.advance_with(STEP, |step| {
+            step.teleport(crowd.nodes()[0], [1.0; 3])?;
+            step.write_slices(&mut crowd, &[[0.5_f32; 3]; 20], &[[0.0, 0.6, 0.0, 0.8]; 20])
+        });
+        assert!(frame.errors().is_empty() && frame.write_changed_columns(&mut columns).is_ok());
+    });
+    assert_eq!(count, 0);
+    Ok(())
+}

@@ -17,6 +17,18 @@ pub(super) struct SavedBody {
     angular_velocity: [f64; 3],
 }
 
+impl SavedBody {
+    pub fn of((handle, body): (RigidBodyHandle, &RigidBody)) -> Self {
+        Self {
+            handle: handle.into_raw_parts(),
+            position: body.translation().to_array(),
+            rotation: body.rotation().to_array(),
+            velocity: body.linvel().to_array(),
+            angular_velocity: body.angvel().to_array(),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Saved {
     bodies: Vec<SavedBody>,
@@ -29,13 +41,13 @@ struct Saved {
 
 /// What rapier has yet to do at its next step, which its own bytes leave out.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Pending {
+pub(super) struct Pending {
     new_joints: Vec<ImpulseJointHandle>,
     has_moved_soft_bodies: bool,
 }
 
 impl Pending {
-    fn of(physics: &Physics) -> Self {
+    pub fn of(physics: &Physics) -> Self {
         let Physics { world, stepped_joints, is_warped, .. } = physics;
         let is_new = |joint: &ImpulseJointHandle| {
             stepped_joints.binary_search_by_key(&joint.into_raw_parts(), |joint| joint.into_raw_parts()).is_err()
@@ -63,20 +75,13 @@ impl Pending {
 
 impl Serialize for Physics {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let body = |(handle, body): (RigidBodyHandle, &RigidBody)| SavedBody {
-            handle: handle.into_raw_parts(),
-            position: body.translation().to_array(),
-            rotation: body.rotation().to_array(),
-            velocity: body.linvel().to_array(),
-            angular_velocity: body.angvel().to_array(),
-        };
         let pending = Pending::of(self);
         let mut rapier = postcard::to_allocvec(&self.world).map_err(serde::ser::Error::custom)?;
         if pending != Pending::default() {
             rapier = postcard::to_extend(&pending, rapier).map_err(serde::ser::Error::custom)?;
         }
         let saved = Saved {
-            bodies: self.world.bodies.iter().map(body).collect(),
+            bodies: self.world.bodies.iter().map(SavedBody::of).collect(),
             owners: self.owners.clone(),
             rapier_version: rapier3d_f64::VERSION.to_owned(),
             rapier,

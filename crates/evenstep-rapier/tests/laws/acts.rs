@@ -5,7 +5,7 @@ use crate::plan::{Act, HostVerb, Numbers, Verb};
 use crate::play::Sim;
 use evenstep::*;
 use evenstep_rapier::Body;
-use evenstep_rapier::rapier::prelude::{RopeJointBuilder, SoftBodyBuilder, Vector};
+use evenstep_rapier::rapier::prelude::{ColliderBuilder, RigidBodyBuilder, RopeJointBuilder, SoftBodyBuilder, Vector};
 
 /// With this as its second number, an act's destination is a kilometre up.
 pub const FAR: i8 = i8::MAX;
@@ -56,6 +56,20 @@ macro_rules! command {
     }};
 }
 
+/// Changes, adds or removes something that stands still, which a hash does not read unless it knows of that.
+fn rebuild_level(scene: &mut Scene, act: &Act) {
+    const MARK: u128 = 1;
+    let (physics, far) = (world(scene), Vector::from_array(vector(act.numbers, 1.0)) - Vector::Y * 500.0);
+    let added = physics.bodies.iter().find(|(_, body)| body.user_data == MARK).map(|(handle, _)| handle);
+    let floor = physics.colliders.iter().next().map(|(handle, _)| handle);
+    match (act.other % 4, added) {
+        (0, _) => physics.colliders[floor.unwrap()].set_friction(0.5 + f64::from(act.numbers[0]) / 100.0),
+        (1, Some(body)) => physics.bodies[body].set_translation(far, false),
+        (2, Some(body)) => _ = physics.remove_body(body),
+        _ => _ = physics.insert(RigidBodyBuilder::fixed().translation(far).user_data(MARK), ColliderBuilder::ball(1.0)),
+    }
+}
+
 impl Cast<'_> {
     /// Between steps, by the simulation's own methods where it has them.
     pub fn act_on_simulation(self, sim: &mut Sim, act: &Act) {
@@ -82,6 +96,11 @@ impl Cast<'_> {
         };
         match act.verb {
             Verb::Write => scene.set_position(node, to.position()),
+            Verb::WriteMany => self.write_many(scene, node, act),
+            Verb::Rebuild if !actor.is_local() => {
+                rebuild_level(scene, act);
+                Ok(())
+            }
             Verb::Retarget => self.give_rig(scene, node, actor, act.other),
             Verb::Promote => scene.attach(node, Shot::new(act.numbers[0].into())),
             Verb::Trauma => scene.update(node, |shake: Shake| shake.add_trauma(0.5)),
@@ -99,6 +118,19 @@ impl Cast<'_> {
                 Ok(())
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Writes two nodes in `f32`, by a list or by an iterator.
+    fn write_many(self, scene: &mut Scene, node: NodeId, act: &Act) -> Result {
+        let other = self.find(scene, act.other).filter(|&other| scene.is_local(other) == scene.is_local(node));
+        let (nodes, to) = ([node, other.unwrap_or(node)], destination(act.numbers));
+        let (position, rotation) = (to.position().map(|x| x as f32), to.rotation().map(|x| x as f32));
+        let positions = [position, position.map(|x| x + 2.0)];
+        if act.numbers[0] % 2 == 0 {
+            scene.write_slices(&mut NodeList::new(nodes), &positions, &[rotation; 2])
+        } else {
+            scene.write_all_f32(nodes.into_iter().zip(positions).map(|(node, position)| (node, position, rotation)))
         }
     }
 

@@ -132,7 +132,7 @@ pub fn a_camera_fades_with_its_target(plan: &Plan, breach: Breach) -> Outcome {
     }
     let spoils = |cue: &Cue| match cue.act.verb {
         // No camera can follow in this step what moves after the rigs have run.
-        Verb::Write => cue.priority.is_some_and(|place| PRIORITIES[place] >= Priority::CONSTRAINTS),
+        Verb::Write | Verb::WriteMany => cue.priority.is_some_and(|place| PRIORITIES[place] >= Priority::CONSTRAINTS),
         verb => matches!(verb, Verb::Reparent | Verb::Reblend | Verb::Despawn | Verb::Linger),
     };
     for beat in &mut plan.beats {

@@ -33,7 +33,7 @@ features! {
     /// Something that is done, in a step or between two.
     Verb: Teleport Warp WarpMany WarpAll Correct Reparent Despawn Linger Respawn
         Toggle Handover Write Retarget Promote Trauma Impulse Refocus Rate
-        Packet Kick Tie Untie Cloth Reblend
+        Packet Kick Tie Untie Cloth Reblend WriteMany Rebuild
 }
 
 features! {

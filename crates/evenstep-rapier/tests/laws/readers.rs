@@ -30,7 +30,7 @@ impl std::io::Write for Tape {
 pub fn every_reader_sees_the_same_picture(plan: &Plan, breach: Breach) -> Outcome {
     let mut game = Game::new(plan);
     let (mut render, mut spare) = (game.sim.poses().clone(), game.sim.poses().clone());
-    let (mut outcome, mut kept) = (Ok(()), Vec::new());
+    let (mut outcome, mut kept, mut columns) = (Ok(()), Vec::new(), Vec::new());
     game.play_all(Some((plan.window(), Script::Guessed)), |sim| {
         let (frame, when) = (sim.frame(), format!("after step {}", sim.steps()));
         spare.clone_from(sim.poses());
@@ -43,6 +43,7 @@ pub fn every_reader_sees_the_same_picture(plan: &Plan, breach: Breach) -> Outcom
             matrices_are_the_poses(&frame, &when),
             matrices_are_the_poses(&copy, &format!("on a render thread {when}")),
             changed_nodes_are_enough(&frame, &mut kept, &when),
+            changed_ranges_are_enough(&frame, &mut columns, &when),
         ];
         outcome = checks.into_iter().fold(outcome.clone(), Outcome::and);
     });
@@ -72,6 +73,14 @@ fn changed_nodes_are_enough(frame: &Frame<'_>, kept: &mut Vec<Option<Matrix>>, w
         .nodes()
         .find(|&node| !kept[node.index()].is_some_and(|kept| is_near(&kept, &frame.matrices()[node.index()])));
     ensure!(stale.is_none(), "{when}: {stale:?} has changed, and is not listed");
+    Ok(())
+}
+
+fn changed_ranges_are_enough(frame: &Frame<'_>, columns: &mut Vec<[[f32; 4]; 4]>, when: &str) -> Outcome {
+    columns.resize(columns.len().max(frame.matrices().len()), Matrix::default().to_columns());
+    frame.write_changed_columns(columns).unwrap();
+    let stale = frame.matrices().iter().zip(columns).position(|(matrix, kept)| matrix.to_columns() != *kept);
+    ensure!(stale.is_none(), "{when}: the matrix at {stale:?} has changed, and is in no range");
     Ok(())
 }
 

@@ -25,6 +25,26 @@ pub fn only_shared_input_changes_the_hash(plan: &Plan, breach: Breach) -> Outcom
         bare.step(Script::True);
         ensure!(seen.sim.hash().unwrap() == bare.sim.hash().unwrap(), "frames or local nodes changed beat {beat}");
     }
+    kept_digests_are_those_of_the_state(plan)
+}
+
+/// A hash reads only what has changed since the last, so it is compared with the first hash of a game of its own.
+fn kept_digests_are_those_of_the_state(plan: &Plan) -> Outcome {
+    let mut often = Game::new(plan);
+    let [mut stops, mut all] = [plan.window().end, plan.beats.len()].map(|beats| (beats, Game::new(plan)));
+    for beat in 0..plan.beats.len() {
+        often.act_as_host(|verb| verb == HostVerb::Look);
+        for cue in often.cues_between(Script::True) {
+            often.give(&cue);
+            often.sim.hash().unwrap();
+        }
+        often.sim.step();
+        let hash = often.sim.hash().unwrap();
+        for (beats, seldom) in [&mut stops, &mut all].into_iter().filter(|(beats, _)| beat < *beats) {
+            seldom.step(Script::True);
+            ensure!(beat + 1 < *beats || seldom.sim.hash().unwrap() == hash, "a kept digest is stale in beat {beat}");
+        }
+    }
     Ok(())
 }
 
@@ -111,10 +131,11 @@ fn a_write_comes_after_the_jump_before_it(plan: &Plan) -> Outcome {
 fn bodies_are_found_at_their_nodes(plan: &Plan) -> Outcome {
     let (mut game, astray) = (Game::new(plan), Arc::new(Mutex::new(None)));
     // A node that is written or carried leads its body, which goes there in the next step of physics.
-    let is_written = |verb| matches!(verb, Verb::Write | Verb::Reparent);
+    let is_written = |verb| matches!(verb, Verb::Write | Verb::WriteMany | Verb::Reparent);
     let cues = plan.beats.iter().flat_map(|beat| &beat.cues);
-    let leaders: Vec<_> =
-        cues.filter(|cue| is_written(cue.act.verb)).map(|cue| format!("n{}", cue.act.who % plan.cast.len())).collect();
+    let written = |act: Act| [act.who, if act.verb == Verb::WriteMany { act.other } else { act.who }];
+    let leaders = cues.filter(|cue| is_written(cue.act.verb)).flat_map(|cue| written(cue.act));
+    let leaders: Vec<_> = leaders.map(|actor| format!("n{}", actor % plan.cast.len())).collect();
     for priority in PRIORITIES {
         let (astray, leaders) = (astray.clone(), leaders.clone());
         game.sim.on_step(priority, move |step| {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod cameras;
+mod hashing;
 mod saving;
 mod vehicles;
 

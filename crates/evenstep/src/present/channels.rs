@@ -5,7 +5,7 @@ use super::frame::finite_part;
 use super::pairs::{Pairs, locate};
 use crate::math::{lerp, wrap_angle};
 use crate::rig::Lens;
-use crate::scene::{Channel, Scene, Store};
+use crate::scene::{Channel, LANES, Scene, Store};
 use crate::state::clone_in_place;
 use glam::DVec4;
 use std::sync::Arc;
@@ -34,6 +34,15 @@ struct Values {
 clone_in_place!(Values { name, is_angle, pairs });
 
 impl Values {
+    fn read(&mut self, slot: u32, value: DVec4, nodes: &Pairs) {
+        let pair = self.pairs.get_or_insert(slot, || Pair::at_rest(value, true));
+        if pair.fresh || !nodes.is_tracked(slot) {
+            // A rig works out its lens as it is cut, so the step that follows can blend from there.
+            let is_final = &*self.name == Lens::CHANNEL.name && !nodes.is_fresh(slot);
+            *pair = Pair::at_rest(value, pair.fresh && !is_final);
+        }
+    }
+
     /// The way from one value to another, which for an angle is the short way round.
     fn way(&self, from: DVec4, to: DVec4) -> DVec4 {
         if self.is_angle { DVec4::new(wrap_angle(to.x - from.x), 0.0, 0.0, 0.0) } else { to - from }
@@ -65,15 +74,23 @@ impl Channels {
         self.add_new_channels(scene);
         for (own, channel) in self.all.iter_mut().zip(scene.channels()) {
             for (slot, &value) in channel.values.iter() {
-                let pair = own.pairs.get_or_insert(slot, || Pair::at_rest(value, true));
-                if pair.fresh || !nodes.is_tracked(slot) {
-                    // A rig works out its lens as it is cut, so the step that follows can blend from there.
-                    let is_final = &*own.name == Lens::CHANNEL.name && !nodes.is_fresh(slot);
-                    *pair = Pair::at_rest(value, pair.fresh && !is_final);
-                }
+                own.read(slot, value, nodes);
             }
             if own.pairs.len() > channel.values.len() {
                 own.pairs.retain(|slot, _| channel.values.get(slot).is_some());
+            }
+        }
+    }
+
+    /// [`Channels::read`] for one block.
+    pub fn read_block(&mut self, scene: &Scene, nodes: &Pairs, block: usize) {
+        self.add_new_channels(scene);
+        for (own, channel) in self.all.iter_mut().zip(scene.channels()) {
+            for slot in (block * LANES) as u32..((block + 1) * LANES) as u32 {
+                match channel.values.get(slot) {
+                    Some(&value) => own.read(slot, value, nodes),
+                    None => _ = own.pairs.remove(slot),
+                }
             }
         }
     }

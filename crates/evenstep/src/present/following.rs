@@ -117,14 +117,14 @@ impl Captured {
     }
 
     /// Rigs have been cut onto the current poses of targets that are drawn in mid-step. This gives them the previous
-    /// poses that go with their targets'.
+    /// poses that go with their targets'. `rigs` is in order.
     pub(super) fn give_past(&mut self, scene: &mut Scene, rigs: &[NodeId]) {
         if rigs.is_empty() {
             return;
         }
         let ask = |captured: &Self, responses: &mut Responses| {
             let [after, before] = ENDS.map(|end| move |_: &Scene, node: NodeId| captured.pairs.world(node.slot, end));
-            let is_due = &|_: &Scene, node| rigs.contains(&node);
+            let is_due = &|_: &Scene, node| rigs.binary_search(&node).is_ok();
             scene.respond(&Change { is_due, ..Change::new(Cause::Fade, &before, &after) }, responses);
         };
         self.with_responses(ask, |captured, slot, offset| {
@@ -142,8 +142,9 @@ impl Captured {
             captured.lead_on(slot, timeline).is_some() && !captured.has_had_turn(scene, slot)
         };
         if self.pairs.layers.slots().iter().any(|&slot| is_lost(self, scene, slot)) {
-            let lost: Vec<_> =
+            let mut lost: Vec<_> =
                 self.pairs.layers.slots().iter().copied().filter(|&slot| is_lost(self, scene, slot)).collect();
+            lost.sort_unstable();
             self.lose_leads(scene, &lost);
         }
         for place in 0..self.pairs.layers.len() {
@@ -168,17 +169,19 @@ impl Captured {
         self.pairs.follows_live(slot) || has_moved || tree.blocks[block].written & bit != 0 && is_driven()
     }
 
+    /// `lost` is in order.
     fn lose_leads(&mut self, scene: &mut Scene, lost: &[u32]) {
         let ask = |captured: &Self, responses: &mut Responses| {
             let [before, after] = [lost, &[]].map(|led| {
                 move |scene: &Scene, node: NodeId| {
-                    let lead = |slot| captured.pairs.layers.get(slot)?.lead.filter(|_| led.contains(&slot));
+                    let lead =
+                        |slot| captured.pairs.layers.get(slot)?.lead.filter(|_| led.binary_search(&slot).is_ok());
                     scene
                         .tree()
                         .world_with(node.slot, |slot, local| lead(slot).map_or(local, |lead| lead.apply(&local)))
                 }
             });
-            let is_due = &|_: &Scene, node: NodeId| !lost.contains(&node.slot);
+            let is_due = &|_: &Scene, node: NodeId| lost.binary_search(&node.slot).is_err();
             scene.respond(&Change { is_due, ..Change::new(Cause::Motion, &before, &after) }, responses);
         };
         self.with_responses(ask, Self::expect_move);

@@ -11,18 +11,39 @@ impl Captured {
     pub(crate) fn sync(&mut self, scene: &Scene) -> Result {
         self.check(scene)?;
         self.catch_up(scene);
-        let tree = scene.tree();
-        for block in tree.written.iter() {
-            let (head, live) = (self.pairs.heads[block as usize], &tree.blocks[block as usize]);
-            for lane in lanes(live.written & (head.untracked | head.fresh)) {
-                let (slot, pose) = (block * LANES as u32 + lane as u32, live.poses.get(lane));
-                if pose != self.pairs.get(slot, End::Current) {
-                    self.seed(slot, &pose);
-                }
-            }
+        for block in scene.tree().written.iter() {
+            self.follow_live(scene, block as usize);
         }
         self.refresh(scene);
         Ok(())
+    }
+
+    /// [`Captured::sync`] that costs only what has changed since it was last called, for a caller that comes often.
+    pub(crate) fn sync_unread(&mut self, scene: &mut Scene) -> Result {
+        self.check(scene)?;
+        if scene.journal().since(self.source.bookmark).is_none() {
+            return self.sync(scene);
+        }
+        self.catch_up(scene);
+        for block in scene.tree().unread.iter() {
+            self.follow_live(scene, block as usize);
+            self.channels.read_block(scene, &self.pairs, block as usize);
+        }
+        scene.tree_to_capture().unread.clear();
+        self.layout.update(&mut self.pairs, scene, &self.timeline_roots);
+        self.spread_changes(scene);
+        Ok(())
+    }
+
+    /// Takes the written transforms of the nodes that have no other poses.
+    fn follow_live(&mut self, scene: &Scene, block: usize) {
+        let (head, live) = (self.pairs.heads[block], &scene.tree().blocks[block]);
+        for lane in lanes(live.written & (head.untracked | head.fresh)) {
+            let (slot, pose) = ((block * LANES + lane) as u32, live.poses.get(lane));
+            if pose != self.pairs.get(slot, End::Current) {
+                self.seed(slot, &pose);
+            }
+        }
     }
 
     /// Replays what the journal has gained, or starts afresh with a cut if that does not lead to the scene.

@@ -2,9 +2,9 @@
 
 use crate::comparison::{Comparison, Mismatch};
 use crate::error::{Error, Result};
-use crate::record::{Header, Played, Recording};
+use crate::record::{Fields, Header, Played, Recording};
 use crate::simulation::Simulation;
-use crate::state::{Difference, StateHash, Tape};
+use crate::state::{Difference, StateHash};
 use crate::step::{HostStep, Input};
 use crate::time::Rate;
 use std::io::Read;
@@ -18,8 +18,8 @@ fn mismatch(header: &Header, version: String, rate: Rate, seed: u64) -> Option<M
     versions.or(unlike(header.rate, rate).map(Mismatch::Rate)).or(unlike(header.seed, seed).map(Mismatch::Seed))
 }
 
-fn difference(step: u64, tapes: Option<(&Tape, &Tape)>) -> Difference {
-    tapes.map_or_else(|| Difference::unnamed(step), |(a, b)| a.difference(b, step))
+fn difference(step: u64, fields: Option<(&Fields, &Fields)>) -> Difference {
+    fields.map_or_else(|| Difference::unnamed(step), |(a, b)| a.tape().difference(&b.tape(), step))
 }
 
 /// Compares a simulation with what was recorded of it.
@@ -27,12 +27,13 @@ fn check<I: Input>(
     sim: &Simulation<I>,
     step: u64,
     hash: StateHash,
-    recorded: Option<&Tape>,
+    recorded: Option<&Fields>,
 ) -> Result<Option<Difference>> {
     if sim.hash()? == hash {
         return Ok(None);
     }
-    Ok(Some(difference(step, recorded.zip(sim.state(recorded.is_some())?.1.as_ref()))))
+    let Some(recorded) = recorded else { return Ok(Some(Difference::unnamed(step))) };
+    Ok(Some(recorded.tape().difference(&sim.tape()?, step)))
 }
 
 impl<R: Read> Recording<R> {
@@ -48,7 +49,7 @@ impl<R: Read> Recording<R> {
         if let Some(mismatch) = mismatch {
             return Ok(Comparison::NotComparable(mismatch));
         }
-        let at_start = || difference(ours.first_step, ours.start_tape().as_ref().zip(theirs.start_tape().as_ref()));
+        let at_start = || difference(ours.first_step, self.source.fields().zip(other.source.fields()));
         let (mut first, mut steps, mut hash) =
             ((ours.start.hash != theirs.start.hash).then(at_start), 0, StateHash::default());
         // Reading goes on past a difference, since input that differs later makes it no desync.
@@ -68,7 +69,7 @@ impl<R: Read> Recording<R> {
                 return Ok(Comparison::NotComparable(Mismatch::Input(a.step)));
             }
             if first.is_none() && a.hash != b.hash {
-                first = Some(difference(a.step, a.tape.zip(b.tape)));
+                first = Some(difference(a.step, a.fields.zip(b.fields)));
             }
             (steps, hash) = (steps + 1, hash.then(a.hash));
         };
@@ -174,7 +175,7 @@ impl<R: Read> Recording<R> {
             return Ok(Some(Comparison::NotComparable(mismatch)));
         }
         header.start.changes.iter().try_for_each(|changes| sim.repeat(changes, None))?;
-        let difference = check(sim, header.first_step, header.start.hash, header.start_tape().as_ref())?;
+        let difference = check(sim, header.first_step, header.start.hash, self.source.fields())?;
         self.started = difference.is_none();
         Ok(difference.map(Comparison::Different))
     }
@@ -185,9 +186,9 @@ impl<R: Read> Recording<R> {
         sim: &mut Simulation<I>,
         host: &mut dyn FnMut(&mut HostStep<'_, I>) -> Result,
     ) -> Result<Option<Result<StateHash, Difference>>> {
-        let Some(Played { step, hash, input, changes, tape }) = self.source.next()? else { return Ok(None) };
+        let Some(Played { step, hash, input, changes, fields }) = self.source.next()? else { return Ok(None) };
         sim.repeat(&changes, Some(input))?;
         sim.step_with(host);
-        Ok(Some(check(sim, step, hash, tape)?.map_or(Ok(hash), Err)))
+        Ok(Some(check(sim, step, hash, fields)?.map_or(Ok(hash), Err)))
     }
 }

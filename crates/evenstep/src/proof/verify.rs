@@ -148,14 +148,14 @@ impl<I: Input, G: Game<I>> Run<I, G> {
         Ok(())
     }
 
-    fn state(&self, mut writer: StateWriter) -> Result<(StateHash, Tape)> {
+    fn state(&self, mut writer: StateWriter) -> StateWriter {
         self.sim.describe(&mut writer);
         self.game.describe(&mut writer);
-        writer.finish_tape()
+        writer
     }
 
     fn fields(&self) -> Result<Tape> {
-        Ok(self.state(StateWriter::taping())?.1)
+        self.state(StateWriter::taping()).finish_tape()
     }
 }
 
@@ -214,7 +214,8 @@ impl Verify {
         let (mut differing_steps, mut first, mut hash) = (0, None, StateHash::default());
         for _ in 0..self.steps {
             runs.iter_mut().try_for_each(Run::step)?;
-            let hashes = runs.iter().map(|run| Ok(run.state(StateWriter::hashing())?.0)).collect::<Result<Vec<_>>>()?;
+            let hashes =
+                runs.iter().map(|run| run.state(StateWriter::hashing()).finish()).collect::<Result<Vec<_>>>()?;
             hash = hash.then(hashes[0]);
             let Some(odd) = hashes.iter().position(|&other| other != hashes[0]) else { continue };
             differing_steps += 1;

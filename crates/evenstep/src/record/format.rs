@@ -1,14 +1,16 @@
 //! What a recording's chunks hold.
 
+use super::fields::{Fields, StoredParts};
+use super::survey::ChangedParts;
 use crate::scene::{Command, NodeId, StateCopy};
-use crate::state::{Format, StateHash, Tape};
+use crate::state::{Format, StateHash};
 use crate::time::Rate;
 use glam::DVec2;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_bytes::ByteBuf;
 use std::collections::BTreeMap;
 
-pub(super) const FORMAT: Format = Format { magic: b"EVENSTEP", version: 1, name: "recording" };
+pub(super) const FORMAT: Format = Format { magic: b"EVENSTEP", version: 2, name: "recording" };
 
 /// The kinds of chunk. Each but the header starts with the number of the step before its first, in 8 bytes.
 pub(super) const HEADER: u8 = 1;
@@ -55,7 +57,7 @@ impl Changes {
     }
 }
 
-/// One step. What is the same as in the step before, within a chunk, is left out.
+/// One step. An input that is the same as in the step before, within a chunk, is left out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct StepRecord {
@@ -64,10 +66,16 @@ pub(crate) struct StepRecord {
     pub input: Option<ByteBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The parts of the state that have changed.
+    #[serde(skip_serializing_if = "StoredParts::is_empty")]
+    pub parts: StoredParts,
+    /// Whether they are all the parts there are, as at the start and after a keyframe.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole: bool,
+    /// In version 1 the state is one part, which is whole at the start of each chunk.
+    #[serde(skip_serializing)]
     pub shape: Option<ByteBuf>,
-    /// Exclusive-or'd with those of the step before, so that what has not changed is zeros.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing)]
     pub values: Option<ByteBuf>,
 }
 
@@ -102,41 +110,61 @@ impl<'de> de::Visitor<'de> for Steps {
     }
 }
 
-/// What the next step of a chunk is written against.
+/// What the next step is stored against.
 #[derive(Debug, Default)]
 pub(super) struct Context {
     pub input: Vec<u8>,
-    pub tape: Tape,
-}
-
-fn exclusive_or(mut bytes: Vec<u8>, with: &[u8]) -> Vec<u8> {
-    bytes.iter_mut().zip(with).for_each(|(byte, other)| *byte ^= other);
-    bytes
+    pub fields: Fields,
+    /// Whether the next step is the first of a chunk, and whether a reader may start from it.
+    starts_chunk: bool,
+    starts_afresh: bool,
 }
 
 impl Context {
-    pub fn pack(&mut self, hash: StateHash, input: Vec<u8>, changes: Changes, tape: Option<Tape>) -> StepRecord {
+    pub fn start_chunk(&mut self) {
+        self.input.clear();
+        self.starts_chunk = true;
+    }
+
+    /// Has the next step stored whole.
+    pub fn start_afresh(&mut self) {
+        self.starts_afresh = true;
+    }
+
+    pub fn pack(
+        &mut self,
+        hash: StateHash,
+        input: Vec<u8>,
+        changes: Changes,
+        parts: Option<ChangedParts>,
+    ) -> StepRecord {
         let changes = Some(changes).filter(|changes| *changes != Changes::default());
         let mut record = StepRecord { hash, changes, ..StepRecord::default() };
         record.input = (input != self.input).then(|| input.clone().into());
         self.input = input;
-        if let Some(tape) = tape {
-            record.shape = (tape.shape != self.tape.shape).then(|| tape.shape.clone().into());
-            let before = std::mem::replace(&mut self.tape, tape);
-            record.values = Some(exclusive_or(self.tape.values.clone(), &before.values).into());
+        if let Some(parts) = parts {
+            record.parts = self.fields.pack(&parts);
+            record.whole = std::mem::take(&mut self.starts_afresh);
+            if record.whole {
+                record.parts = self.fields.whole();
+            }
         }
         record
     }
 
-    pub fn unpack(&mut self, record: &mut StepRecord) {
+    pub fn unpack(&mut self, record: &mut StepRecord) -> crate::Result {
         if let Some(input) = record.input.take() {
             self.input = input.into_vec();
         }
-        if let Some(shape) = record.shape.take() {
-            self.tape.shape = shape.into_vec();
+        let starts_chunk = std::mem::take(&mut self.starts_chunk);
+        if record.whole || starts_chunk && record.values.is_some() {
+            self.fields = Fields::default();
         }
         if let Some(values) = record.values.take() {
-            self.tape.values = exclusive_or(values.into_vec(), &self.tape.values);
+            self.fields.unpack_version_1(record.shape.take(), values);
         }
+        self.fields
+            .unpack(std::mem::take(&mut record.parts))
+            .ok_or_else(|| FORMAT.damaged("a step's fields are malformed"))
     }
 }

@@ -1,8 +1,9 @@
 //! Reading a recording, step by step.
 
+use super::Fields;
 use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord, Steps};
 use crate::error::Result;
-use crate::state::{ChunkReader, StateHash, Tape, decode};
+use crate::state::{ChunkReader, StateHash, decode};
 use crate::time::Rate;
 use std::collections::VecDeque;
 use std::io::Read;
@@ -35,7 +36,7 @@ pub(crate) struct Played<'a> {
     pub hash: StateHash,
     pub input: &'a [u8],
     pub changes: Changes,
-    pub tape: Option<&'a Tape>,
+    pub fields: Option<&'a Fields>,
 }
 
 impl<R: Read> Recording<R> {
@@ -46,9 +47,10 @@ impl<R: Read> Recording<R> {
             .next()?
             .filter(|chunk| chunk.0 == HEADER)
             .ok_or_else(|| FORMAT.damaged("it ends within its header"))?;
-        let header: Header = decode(&header.1, "header")?;
-        let (has_fields, step) = (header.start.values.is_some(), header.first_step);
-        let (ahead, steps, context) = Default::default();
+        let mut header: Header = decode(&header.1, "header")?;
+        let (has_fields, step) = (header.start.whole || header.start.values.is_some(), header.first_step);
+        let (ahead, steps, mut context): (_, _, Context) = Default::default();
+        context.unpack(&mut header.start)?;
         let source = Source { chunks, ahead, steps, context, has_fields, step, ended: false, is_cut_short: false };
         Ok(Self { header, source, started: false })
     }
@@ -86,18 +88,17 @@ impl<R> std::fmt::Debug for Recording<R> {
     }
 }
 
-impl Header {
-    pub(crate) fn start_tape(&self) -> Option<Tape> {
-        Some(Tape { shape: self.start.shape.as_ref()?.to_vec(), values: self.start.values.as_ref()?.to_vec() })
-    }
-}
-
 fn numbered(content: &[u8]) -> Result<(u64, &[u8])> {
     let (number, rest) = content.split_first_chunk().ok_or_else(|| FORMAT.damaged("a chunk has no step"))?;
     Ok((u64::from_le_bytes(*number), rest))
 }
 
 impl<R: Read> Source<R> {
+    /// The fields after the last step given, or those of the start.
+    pub fn fields(&self) -> Option<&Fields> {
+        self.has_fields.then_some(&self.context.fields)
+    }
+
     fn chunk(&mut self) -> Result<Option<(u8, Vec<u8>)>> {
         if self.ended {
             return Ok(None);
@@ -122,17 +123,17 @@ impl<R: Read> Source<R> {
             if before != self.step {
                 return Err(FORMAT.damaged("its steps are out of order"));
             }
-            (self.steps, self.context) = (decode::<Steps>(steps, "steps")?.0.into_iter(), Context::default());
+            self.steps = decode::<Steps>(steps, "steps")?.0.into_iter();
+            self.context.start_chunk();
         };
-        self.context.unpack(&mut record);
+        self.context.unpack(&mut record)?;
         self.step = self.step.saturating_add(1);
-        let (input, tape) = (&self.context.input[..], self.has_fields.then_some(&self.context.tape));
         Ok(Some(Played {
             step: self.step,
             hash: record.hash,
-            input,
+            input: &self.context.input,
             changes: record.changes.unwrap_or_default(),
-            tape,
+            fields: self.fields(),
         }))
     }
 

@@ -1,8 +1,10 @@
 //! Writing a recording as the run goes.
 
+use super::fields::stored_bytes;
 use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord};
+use super::survey::{ChangedParts, Watcher};
 use crate::error::{Error, Result};
-use crate::state::{ChunkWriter, StateHash, Tape, encode};
+use crate::state::{ChunkWriter, Packing, StateHash, encode, encode_onto};
 use serde_bytes::ByteBuf;
 use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
@@ -58,7 +60,7 @@ pub(crate) struct Taken {
     pub hash: StateHash,
     pub input: Vec<u8>,
     pub changes: Changes,
-    pub tape: Option<Tape>,
+    pub parts: Option<ChangedParts>,
     /// The state after it, if a keyframe is due.
     pub keyframe: Option<Vec<u8>>,
 }
@@ -66,6 +68,7 @@ pub(crate) struct Taken {
 /// A recording that is being written.
 pub(crate) struct Taping {
     pub options: Recorder,
+    pub watcher: Watcher,
     chunks: ChunkWriter,
     context: Context,
     /// The steps that are not written yet, about how many bytes they are, and the number of the one before them.
@@ -80,29 +83,35 @@ pub(crate) struct Taping {
 impl Taping {
     /// A crash loses at most this many steps, or about this many bytes of them.
     const CHUNK_STEPS: usize = 50;
-    const CHUNK_BYTES: usize = 16 << 20;
+    const CHUNK_BYTES: usize = 1 << 20;
+    /// Changes to numbers are mostly noise. A chunk that is mostly those, and has over this many bytes of them, is not
+    /// worth compressing.
+    const MOST_COMPRESSED_NOISE: usize = 256 << 10;
 
     pub fn start(
-        options: Recorder,
+        (options, watcher): (Recorder, Watcher),
         mut header: Header,
         hash: StateHash,
         changes: Changes,
-        tape: Option<Tape>,
+        parts: Option<ChangedParts>,
     ) -> Result<Self> {
         let mut start = Vec::new();
         let chunks = FORMAT.start(&mut start);
-        header.start = Context::default().pack(hash, Vec::new(), changes, tape);
+        let mut context = Context::default();
+        context.start_afresh();
+        header.start = context.pack(hash, Vec::new(), changes, parts);
         let mut taping = Self {
             options,
             chunks,
-            context: Context::default(),
+            watcher,
+            context,
             steps: Vec::new(),
             bytes: 0,
             written: header.first_step,
             held: VecDeque::new(),
             settled_hash: hash,
         };
-        taping.write(start, HEADER, &encode(&header)?).map(|()| taping)
+        taping.write(start, HEADER, Packing::Compressed, &encode(&header)?).map(|()| taping)
     }
 
     /// How many steps can no longer be replaced.
@@ -113,9 +122,12 @@ impl Taping {
     /// Makes the recording go on from the end of `step`, and gives the hash that it has for that.
     pub fn go_on_from(&mut self, step: u64) -> Result<StateHash> {
         let kept = step.checked_sub(self.settled()).filter(|&kept| kept <= self.held.len() as u64);
-        self.held.truncate(kept.ok_or(Error::Unavailable(
+        let kept = kept.ok_or(Error::Unavailable(
             "the simulation was restored to a step outside the recorder's `rollback_window`, so the recording stops.",
-        ))? as usize);
+        ))?;
+        for parts in self.held.drain(kept as usize..).filter_map(|dropped| dropped.parts) {
+            self.watcher.forget(&parts);
+        }
         Ok(self.held.back().map_or(self.settled_hash, |last| last.hash))
     }
 
@@ -125,14 +137,19 @@ impl Taping {
         self.held.pop_front_if(|_| is_old).map_or(Ok(()), |taken| self.settle(taken))
     }
 
-    fn settle(&mut self, Taken { hash, input, changes, tape, keyframe }: Taken) -> Result {
+    fn settle(&mut self, Taken { hash, input, changes, parts, keyframe }: Taken) -> Result {
         self.settled_hash = hash;
-        self.bytes += input.len() + tape.as_ref().map_or(0, |tape| tape.values.len()) + changes.state_bytes();
-        self.steps.push(self.context.pack(hash, input, changes, tape));
+        self.bytes += input.len() + changes.state_bytes();
+        let record = self.context.pack(hash, input, changes, parts);
+        let stored = stored_bytes(&record.parts);
+        self.bytes += stored.shapes + stored.deltas;
+        self.steps.push(record);
         if self.steps.len() >= Self::CHUNK_STEPS || self.bytes >= Self::CHUNK_BYTES || keyframe.is_some() {
             self.flush()?;
         }
-        keyframe.map_or(Ok(()), |state| self.write_numbered(KEYFRAME, &state))
+        let Some(state) = keyframe else { return Ok(()) };
+        self.context.start_afresh();
+        self.write_numbered(KEYFRAME, &state)
     }
 
     pub fn finish(mut self) -> Result {
@@ -143,18 +160,24 @@ impl Taping {
         // They are taken first, so that nothing is written again after a write has failed.
         let (end, steps) = (self.settled(), std::mem::take(&mut self.steps));
         if !steps.is_empty() {
-            self.write_numbered(STEPS, &encode(&steps)?)?;
-            (self.written, self.bytes, self.context) = (end, 0, Context::default());
+            let mut content = Vec::with_capacity(self.bytes + self.bytes / 8);
+            content.extend(self.written.to_le_bytes());
+            encode_onto(&steps, &mut content)?;
+            let noise: usize = steps.iter().map(|step| stored_bytes(&step.parts).deltas).sum();
+            let is_noise = noise > Self::MOST_COMPRESSED_NOISE.max(content.len() / 2);
+            self.write(Vec::new(), STEPS, if is_noise { Packing::Plain } else { Packing::Compressed }, &content)?;
+            (self.written, self.bytes) = (end, 0);
+            self.context.start_chunk();
         }
         Ok(())
     }
 
     fn write_numbered(&mut self, kind: u8, content: &[u8]) -> Result {
-        self.write(Vec::new(), kind, &[&self.written.to_le_bytes(), content].concat())
+        self.write(Vec::new(), kind, Packing::Compressed, &[&self.written.to_le_bytes(), content].concat())
     }
 
-    fn write(&mut self, mut bytes: Vec<u8>, kind: u8, content: &[u8]) -> Result {
-        self.chunks.write(kind, content, &mut bytes)?;
+    fn write(&mut self, mut bytes: Vec<u8>, kind: u8, packing: Packing, content: &[u8]) -> Result {
+        self.chunks.write(kind, packing, content, &mut bytes)?;
         let written = self.options.out.write_all(&bytes).and_then(|()| self.options.out.flush());
         written.map_err(|error| Error::io("the recording could not be written", &error))
     }

@@ -1,7 +1,7 @@
 //! What a stage sees of its node's turn, and what it can do in it.
 
 use super::solid::AllSolids;
-use super::{ConstraintSystem, Lens, Phase, Target};
+use super::{BoxIndex, ConstraintSystem, Lens, Phase, Target};
 use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, rotation, vector};
 use crate::scene::{Lender, NodeId, Offset, Poses, Scene, Solids};
 use crate::time::Tick;
@@ -16,6 +16,8 @@ pub(crate) struct Surroundings<'a> {
     pub lacks_solids: bool,
     /// Where nodes are taken to be, if that is not where the scene has them.
     pub poses: Option<Poses<'a>>,
+    /// The scene's solids at those poses.
+    pub boxes: Option<&'a BoxIndex>,
 }
 
 impl Surroundings<'_> {

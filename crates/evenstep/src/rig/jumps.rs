@@ -7,21 +7,16 @@ use crate::math::{Offset, Shift};
 use crate::scene::{Change, Followers, NodeId, Realm, Responses, Scene, Watched};
 use crate::time::Tick;
 
-/// Visits each node of `realm` that rigs may move, and says whether any visit returned `true`.
-pub(super) fn each_rig(
+/// Visits each node of `realm` that rigs may move and that the jump that is being made may reach, and says whether any
+/// visit returned `true`.
+pub(super) fn each_rig_near(
     scene: &mut Scene,
     realm: Realm,
     mut visit: impl FnMut(&mut Scene, ConstraintSystem, NodeId) -> bool,
 ) -> bool {
-    let (mut any, mut last) = (false, None);
-    while let Some(system) = ConstraintSystem::next(scene, last) {
-        let mut place = 0;
-        while let Some(node) = system.tracker.next_node(scene, realm, &mut place) {
-            any |= is_rigged(scene, node) && visit(scene, system, node);
-        }
-        last = Some(system);
-    }
-    any
+    scene.each_rig_near_jump(realm, |scene, tracker, node| {
+        is_rigged(scene, node) && visit(scene, ConstraintSystem::of(tracker), node)
+    })
 }
 
 impl Stages {
@@ -63,7 +58,7 @@ impl Stages {
 
     /// Tells each rig which nodes the jump that is being made has parted it from.
     fn tell_of_partings(&self, scene: &mut Scene, realm: Realm, used: &InUse) {
-        each_rig(scene, realm, |scene, _, node| {
+        each_rig_near(scene, realm, |scene, _, node| {
             for entry in self.entries(used).filter(|entry| entry.is_first) {
                 if scene.table_has(entry.table, node.slot) {
                     (entry.part)(scene, entry.table, node);
@@ -82,7 +77,7 @@ impl Followers for Stages {
         // Each rig is cut once in each way, which ends the passing even in a ring. Aims wait until every place is known.
         let mut cuts = 0;
         let mut cut_all = |scene: &mut Scene, wanted: Attachment| {
-            each_rig(scene, realm, |scene, system, node| {
+            each_rig_near(scene, realm, |scene, system, node| {
                 let is_due = self.reach_of_cut(scene, node, used) == Some(wanted)
                     && scene.first_visit(node.slot, wanted as usize);
                 if is_due {
@@ -103,7 +98,7 @@ impl Followers for Stages {
             scene.tree().transform(node.slot) != before
         };
         let mut rounds = if cuts > 1 { MOST_ROUNDS } else { 0 };
-        while rounds > 0 && each_rig(scene, realm, cut_again) {
+        while rounds > 0 && each_rig_near(scene, realm, cut_again) {
             rounds -= 1;
         }
         self.tell_of_partings(scene, realm, used);
@@ -115,17 +110,17 @@ impl Followers for Stages {
             let is_due = !scene.has_jumped(node)
                 && self.ties(scene, node, used).any(|ties| ties.attachment == Attachment::Placed && ties.is_carried);
             if is_due {
-                scene.add_to_warp(node.slot);
+                scene.add_to_jump(node.slot);
             }
             is_due
         };
-        while each_rig(scene, realm, carry) {}
+        while each_rig_near(scene, realm, carry) {}
         self.tell_of_partings(scene, realm, used);
     }
 
     fn watch(&self, scene: &mut Scene, realm: Realm, watched: &mut Vec<Watched>) {
         let used = &self.in_use(scene);
-        each_rig(scene, realm, |scene, _, node| {
+        each_rig_near(scene, realm, |scene, _, node| {
             let reached = self.ties(scene, node, used).filter(|ties| ties.is_cut).map(|ties| ties.attachment).max();
             let is_moved = scene.has_jumped(node);
             if is_moved || reached == Some(Attachment::Placed) {
@@ -153,6 +148,12 @@ impl Followers for Stages {
             self.cut(scene, system, node, Attachment::Placed);
         } else if miss.turn.length() > slack {
             self.cut(scene, system, node, Attachment::Aimed);
+        }
+    }
+
+    fn list_followed(&self, scene: &Scene, slot: u32, note: &dyn Fn(NodeId)) {
+        for entry in self.on(scene, slot).filter(|entry| entry.is_first) {
+            (entry.list_followed)(scene, entry.table, slot, note);
         }
     }
 

@@ -3,6 +3,7 @@
 mod angles;
 mod avoid;
 mod blend;
+mod box_index;
 mod confiner;
 mod context;
 mod director;
@@ -28,6 +29,7 @@ mod zoom;
 
 pub use avoid::Avoid;
 pub use blend::Transition;
+pub(crate) use box_index::BoxIndex;
 pub use confiner::Confiner;
 pub use context::Rig;
 pub(crate) use context::Surroundings;

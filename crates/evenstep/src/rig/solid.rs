@@ -2,9 +2,9 @@
 
 use super::Surroundings;
 use crate::error::{Result, require};
-use crate::math::{IntoVector, vector};
-use crate::scene::{Ball, Component, NodeId, Scene, Solids};
-use glam::{DMat3, DVec3};
+use crate::math::{IntoVector, World, vector};
+use crate::scene::{Ball, Bounds, Component, NodeId, Scene, Solids};
+use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node.
@@ -36,6 +36,39 @@ impl Component for Solid {
             "finite and at least 0",
         )
     }
+}
+
+/// A [`Solid`] in the world.
+pub(super) struct PlacedBox {
+    centre: DVec3,
+    half: DVec3,
+    /// From the world's axes to its own.
+    inward: DQuat,
+}
+
+impl PlacedBox {
+    pub fn new(solid: &Solid, world: &World) -> Self {
+        // A parent's uneven scale stretches a turned box along other axes than its own, and may shear it.
+        let edges = world.affine.matrix3 * DMat3::from_diagonal(solid.half_extents);
+        let inward = world.rotation.conjugate();
+        let half = [edges.x_axis, edges.y_axis, edges.z_axis].into_iter().map(|edge| (inward * edge).abs()).sum();
+        Self { centre: world.position(), half, inward }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        padded(self.centre, self.centre, DMat3::from_quat(self.inward.conjugate()).abs() * self.half)
+    }
+
+    fn local_point(&self, point: DVec3) -> DVec3 {
+        self.inward * (point - self.centre)
+    }
+}
+
+/// What is within `reach` of the line from `a` to `b`, with far more to spare than rounding needs.
+fn padded(a: DVec3, b: DVec3, reach: DVec3) -> Bounds {
+    // A sum keeps a NaN, which `min` and `max` would drop.
+    let spare = 1e-6 * (1.0 + reach.element_sum()) + 1e-9 * (a.abs() + b.abs()).element_sum();
+    Bounds { min: a.min(b) - reach - spare, max: a.max(b) + reach + spare }
 }
 
 /// From the nearest point of a box at the origin to `point`.
@@ -85,16 +118,19 @@ impl AllSolids<'_> {
         is_own || !self.scene.is_in_sight(node.slot)
     }
 
-    /// Each box's half extents, and the turn and the ball's centre in its frame.
-    fn boxes(&self, ball: &Ball<'_>) -> impl Iterator<Item = (DVec3, glam::DQuat, DVec3)> {
-        self.scene.iter::<Solid>().filter(|&(node, _)| !ball.ignores(node)).map(|(node, solid)| {
-            let world = self.around.world(self.scene, node);
-            // A parent's uneven scale stretches a turned box along other axes than its own, and may shear it.
-            let edges = world.affine.matrix3 * DMat3::from_diagonal(solid.half_extents);
-            let inward = world.rotation.conjugate();
-            let half = [edges.x_axis, edges.y_axis, edges.z_axis].into_iter().map(|edge| (inward * edge).abs()).sum();
-            (half, inward, inward * (ball.centre - world.position()))
-        })
+    /// Visits at least the boxes that the ball meets on its way to `end`.
+    fn each_box(&self, ball: &Ball<'_>, end: DVec3, mut visit: impl FnMut(PlacedBox)) {
+        let Self { scene, around, .. } = *self;
+        let Some(solids) = scene.store::<Solid>().filter(|solids| !solids.is_empty()) else { return };
+        let mut visit = |node: NodeId| {
+            if let Some(solid) = solids.get(node.slot).filter(|_| !ball.ignores(node)) {
+                visit(PlacedBox::new(solid, &around.world(scene, node)));
+            }
+        };
+        let bounds = padded(ball.centre, end, DVec3::splat(ball.radius.abs()));
+        if !around.boxes.is_some_and(|boxes| boxes.search(scene, around, &bounds, &mut visit)) {
+            solids.slots().iter().filter_map(|&slot| scene.tree().id(slot)).for_each(visit);
+        }
     }
 
     fn others(&self) -> impl Iterator<Item = &dyn Solids> {
@@ -104,19 +140,25 @@ impl AllSolids<'_> {
     /// As [`Solids::cast`].
     pub fn cast(&self, centre: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
         let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
-        let boxes = self
-            .boxes(ball)
-            .map(|(half, inward, from)| cast_at_box(half, from, ball.radius, inward * direction, reach));
-        let hits = boxes.chain(self.others().map(|solids| solids.cast(ball, direction.to_array(), reach)));
-        hits.flatten().filter(|hit| !hit.is_nan()).min_by(f64::total_cmp)
+        let mut nearest = None;
+        let mut note = |hit: Option<f64>| {
+            nearest = hit.filter(|hit| !hit.is_nan()).into_iter().chain(nearest).min_by(f64::total_cmp);
+        };
+        self.each_box(ball, centre + direction * reach, |placed| {
+            note(cast_at_box(placed.half, placed.local_point(centre), radius, placed.inward * direction, reach));
+        });
+        self.others().for_each(|solids| note(solids.cast(ball, direction.to_array(), reach)));
+        nearest
     }
 
     /// As [`Solids::overlaps`].
     pub fn overlaps(&self, centre: DVec3, radius: f64) -> bool {
         let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
-        let inside = |(half, _, centre): (DVec3, _, DVec3)| {
-            outside(half, centre).length() < ball.radius || centre.abs().cmplt(half).all()
-        };
-        self.boxes(ball).any(inside) || self.others().any(|solids| solids.overlaps(ball))
+        let mut is_in_box = false;
+        self.each_box(ball, centre, |placed| {
+            let (half, centre) = (placed.half, placed.local_point(centre));
+            is_in_box |= outside(half, centre).length() < radius || centre.abs().cmplt(half).all();
+        });
+        is_in_box || self.others().any(|solids| solids.overlaps(ball))
     }
 }

@@ -88,7 +88,8 @@ pub trait Stage: State {
         self.target().is_some_and(|target| !target.exists(scene))
     }
 
-    /// Whether `test` holds for any node that it targets.
+    /// Whether `test` holds for any node that it targets. A jump is passed to it only if it moves its own node or one
+    /// that is tested here.
     fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
         self.target().and_then(Target::node).is_some_and(test)
     }

@@ -39,6 +39,7 @@ pub(super) struct Entry {
     pub is_first: bool,
     pub is_active: fn(&Scene, usize, u32) -> bool,
     pub follows: fn(&Scene, usize, u32, &dyn Fn(NodeId) -> bool) -> bool,
+    pub list_followed: fn(&Scene, usize, u32, &dyn Fn(NodeId)),
     pub ties: fn(&Scene, usize, NodeId) -> Option<Ties>,
     pub part: fn(&mut Scene, usize, NodeId),
     pub look: fn(&mut Scene, usize, u32, DVec2),
@@ -62,6 +63,15 @@ impl Entry {
             is_first: T::PHASES.first() == Some(&phase),
             is_active: |scene, table, slot| !T::IS_PASSIVE && awake::<T>(scene, table, slot).is_some(),
             follows: |scene, table, slot, test| awake::<T>(scene, table, slot).is_some_and(|stage| stage.follows(test)),
+            list_followed: |scene, table, slot, note| {
+                let note_and_go_on = |node| {
+                    note(node);
+                    false
+                };
+                if let Some(stage) = scene.table_get::<T>(table, slot) {
+                    stage.follows(&note_and_go_on);
+                }
+            },
             ties: |scene, table, node| {
                 let (stage, jumped) = (awake::<T>(scene, table, node.slot)?, &|other| scene.has_jumped(other));
                 let (is_cut, is_carried) =
@@ -82,6 +92,7 @@ impl Entry {
 }
 
 /// The slot's stage, unless it is idle.
+#[inline(always)]
 fn awake<T: Stage>(scene: &Scene, table: usize, slot: u32) -> Option<&T> {
     scene.table_get::<T>(table, slot).filter(|stage| !stage.is_idle(scene))
 }

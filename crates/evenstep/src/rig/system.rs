@@ -2,7 +2,7 @@
 
 use super::context::Purpose;
 use super::stages::{InUse, Stages};
-use super::{Lens, Rig, Shot, Surroundings};
+use super::{BoxIndex, Lens, Rig, Shot, Surroundings};
 use crate::error::{Result, require};
 use crate::scene::{Authority, NodeId, Offset, Scene, Solids, Tracker};
 use crate::step::{Priority, tracking_system};
@@ -75,6 +75,8 @@ impl Pass<'_> {
         }
         if let Some(like) = work.cut {
             scene.cut_picture(slot, like);
+            // Hooks have had the whole scene.
+            self.around.boxes.inspect(|boxes| boxes.forget());
         }
         Ok(())
     }
@@ -88,7 +90,9 @@ pub(crate) fn is_rigged(scene: &Scene, node: NodeId) -> bool {
 impl ConstraintSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, solids: Option<&dyn Solids>) -> Result {
         let stages = &*Stages::of(scene);
-        let (used, around) = (&stages.in_use(scene), Surroundings { solids, ..Surroundings::default() });
+        let boxes = BoxIndex::lend(scene);
+        let (used, around) =
+            (&stages.in_use(scene), Surroundings { solids, boxes: Some(&boxes), ..Surroundings::default() });
         let pass = Pass { system: *self, stages, used, tick, around };
         let any_last = stages.entries(used).any(|entry| entry.runs_last);
         let outcome = self.tracker.pass_with_some_last(
@@ -96,6 +100,7 @@ impl ConstraintSystem {
             |scene, node| any_last && stages.runs_last(scene, node.slot, used),
             |scene, node| if scene.is_stepped(node) { pass.take_turn(scene, node) } else { Ok(()) },
         );
+        boxes.give_back(scene);
         outcome.and(scene.for_each::<Shot>(Shot::end_pass)).and(scene.for_each::<Lens>(Lens::publish))
     }
 

@@ -3,12 +3,13 @@
 //! This one mechanism shows look input before its step, carries cameras along with a corrected target, and makes them
 //! fade with it. No stage knows of any of those.
 
+use super::box_index::BoxIndex;
 use super::context::{Purpose, Work};
-use super::jumps::each_rig;
+use super::jumps::each_rig_near;
 use super::stages::{InUse, Stages, Trial};
-use super::{Phase, Rig, Surroundings};
+use super::{ConstraintSystem, Phase, Rig, Surroundings, is_rigged};
 use crate::math::{Transform, World};
-use crate::scene::{Cause, Change, NodeId, Offset, Responses, Scene};
+use crate::scene::{Cause, Change, LookChange, NodeId, Offset, Realm, Responses, Scene};
 use crate::time::Tick;
 
 /// Whether stages that only correct another's work take part.
@@ -16,6 +17,20 @@ use crate::time::Tick;
 enum Passive {
     Run,
     Skip,
+}
+
+/// Visits each node of `realm` that rigs may move.
+fn each_rig(scene: &mut Scene, realm: Realm, mut visit: impl FnMut(&mut Scene, NodeId)) {
+    let mut last = None;
+    while let Some(system) = ConstraintSystem::next(scene, last) {
+        let mut place = 0;
+        while let Some(node) = system.tracker.next_node(scene, realm, &mut place) {
+            if is_rigged(scene, node) {
+                visit(scene, node);
+            }
+        }
+        last = Some(system);
+    }
 }
 
 impl Stages {
@@ -50,28 +65,45 @@ impl Stages {
 
     pub(super) fn find_responses(&self, scene: &mut Scene, change: &Change<'_>, responses: &mut Responses) {
         let used = &self.in_use(scene);
+        let boxes = [BoxIndex::lend(scene), BoxIndex::lend(scene)];
         for &realm in scene.realms() {
             let scene = &mut *scene.turn_of(realm);
             for last in [false, true] {
-                each_rig(scene, realm, |scene, _, node| {
+                let mut ask = |scene: &mut Scene, node: NodeId| {
                     let is_due = self.runs_last(scene, node.slot, used) == last
                         && !scene.is_free_camera(node)
                         && (change.is_due)(scene, node)
                         && self.is_active(scene, node.slot, used);
-                    if let Some(offset) = is_due.then(|| self.response(scene, node, change, responses)).flatten() {
-                        responses.add(scene, change, node, offset);
-                    }
-                    false
-                });
+                    let offset = is_due.then(|| self.response(scene, node, change, responses, &boxes)).flatten();
+                    offset.inspect(|&offset| responses.add(scene, change, node, offset)).is_some()
+                };
+                if change.is_of_jump {
+                    each_rig_near(scene, realm, |scene, _, node| {
+                        if ask(scene, node) {
+                            scene.add_to_jump(node.slot);
+                        }
+                        false
+                    });
+                } else {
+                    each_rig(scene, realm, |scene, node| _ = ask(scene, node));
+                }
             }
         }
+        boxes.into_iter().for_each(|boxes| boxes.give_back(scene));
     }
 
     /// How one node's local transform answers a change, if it does.
-    fn response(&self, scene: &mut Scene, node: NodeId, change: &Change<'_>, so_far: &Responses) -> Option<Offset> {
+    fn response(
+        &self,
+        scene: &mut Scene,
+        node: NodeId,
+        change: &Change<'_>,
+        so_far: &Responses,
+        boxes: &[BoxIndex; 2],
+    ) -> Option<Offset> {
         let poses_after = |scene: &Scene, node| so_far.world_after(scene, change, node);
         let has_moved = |other| scene.contains(other) && (change.before)(scene, other) != poses_after(scene, other);
-        let look = change.looks.iter().find(|look| look.camera == node);
+        let look = LookChange::find(change.looks, node).ok().map(|place| change.looks[place]);
         let is_affected = look.is_some()
             || scene.parent(node).is_some_and(has_moved)
             || self.on(scene, node.slot).any(|entry| (entry.follows)(scene, entry.table, node.slot, &has_moved));
@@ -79,9 +111,13 @@ impl Stages {
             return None;
         }
 
-        let around =
-            |poses| Surroundings { solids: change.solids, lacks_solids: change.lacks_solids, poses: Some(poses) };
-        let (before, after) = (around(change.before), around(&poses_after));
+        let around = |poses, boxes| Surroundings {
+            solids: change.solids,
+            lacks_solids: change.lacks_solids,
+            poses: Some(poses),
+            boxes: Some(boxes),
+        };
+        let (before, after) = (around(change.before, &boxes[0]), around(&poses_after, &boxes[1]));
         let carried_from = (change.cause != Cause::Motion).then_some(before);
         // Walls are left out of a correction, whose result must not depend on which solids are at hand.
         let passive = if change.cause == Cause::Motion { Passive::Run } else { Passive::Skip };

@@ -99,3 +99,36 @@ pub(crate) fn lanes(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
         lane
     })
 }
+
+/// A set of small numbers that is emptied in a time that goes by its members, and not by their size.
+#[derive(Debug, Default)]
+pub(crate) struct Marks {
+    bits: Bits,
+    members: Vec<u32>,
+}
+
+impl Marks {
+    /// Whether it was new.
+    #[inline(always)]
+    pub fn insert(&mut self, number: u32) -> bool {
+        let is_new = !self.bits.has(number);
+        if is_new {
+            self.insert_new(number);
+        }
+        is_new
+    }
+
+    #[inline(never)]
+    fn insert_new(&mut self, number: u32) {
+        self.bits.insert(number);
+        self.members.push(number);
+    }
+
+    pub fn pop(&mut self) -> Option<u32> {
+        self.members.pop().inspect(|&number| _ = self.bits.remove(number))
+    }
+
+    pub fn clear(&mut self) {
+        while self.pop().is_some() {}
+    }
+}

@@ -40,7 +40,7 @@ impl PoseBlock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> Transform {
         Transform {
             position: DVec3::from_array(self.fields(Self::POSITION, lane)),
@@ -80,6 +80,10 @@ impl Flags {
     const AUTHORITY: u8 = 0b111;
     const CHOSEN: u8 = 1 << 3;
     const DISABLED: u8 = 1 << 4;
+
+    pub fn to_bits(self) -> u8 {
+        self.0
+    }
 
     pub fn authority(self) -> Authority {
         Authority::ALL[usize::from(self.0 & Self::AUTHORITY) % Authority::ALL.len()]

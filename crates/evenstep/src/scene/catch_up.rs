@@ -78,15 +78,17 @@ impl Scene {
         self.repeat_own_warps();
         found.jumped.extend(self.local_nodes().filter(|&node| !self.abandoned.tree.contains(node)));
         found.cut_locals = self.cut_locals_onto(&found.jumped);
-        let cut = &found.cut_locals;
+        found.jumped.sort_unstable();
+        let is_cut = |node| found.cut_locals.binary_search(&node).is_ok();
+        let has_jumped = |node| found.jumped.binary_search(&node).is_ok();
 
         let abandoned = std::mem::take(&mut self.abandoned);
         let after = |scene: &Self, node: NodeId| scene.tree().world_with(node.slot, |_, local| local);
         let before = |scene: &Self, node: NodeId| {
-            let is_corrected = abandoned.tree.contains(node) && !cut.contains(&node) && !found.jumped.contains(&node);
+            let is_corrected = abandoned.tree.contains(node) && !is_cut(node) && !has_jumped(node);
             if is_corrected { abandoned.world(node, found.whole_warp) } else { after(scene, node) }
         };
-        let is_due = |scene: &Self, node| scene.is_local(node) && !cut.contains(&node);
+        let is_due = |scene: &Self, node| scene.is_local(node) && !is_cut(node);
         let change = Change { is_due: &is_due, ..Change::new(Cause::Correction, &before, &after) };
         self.respond(&change, responses);
         self.abandoned = abandoned;
@@ -123,15 +125,12 @@ impl Scene {
 
     fn repeat_whole_warp(&mut self) -> Option<Shift> {
         let shift = self.data.tallies.warps.whole_since(&self.abandoned.tallies.warps)?;
-        for slot in 0..self.data.tree.reserved {
-            if self.data.tree.id(slot).is_some() {
-                self.jumped.add(slot);
-            }
-        }
-        for slot in 0..self.data.tree.reserved {
-            // Its shared parent is where it should be already, and is marked so that the node stays under it.
-            if let Some(parent) = self.data.tree.id(self.data.tree.parent(slot)) {
-                self.jumped.add(parent.slot);
+        let (tree, jumped) = (&self.data.tree, &mut self.jumped);
+        for slot in (0..tree.reserved).filter(|&slot| tree.id(slot).is_some()) {
+            jumped.add(slot);
+            // A shared parent is where it should be already, and is marked so that the node stays under it.
+            if let Some(parent) = tree.id(tree.parent(slot)).filter(|parent| parent.slot >= tree.reserved) {
+                jumped.add(parent.slot);
             }
         }
         self.warp_locals_of_whole_scene(&shift);
@@ -152,7 +151,7 @@ impl Scene {
         }
     }
 
-    /// Cuts the local nodes that are among `nodes`, under them or rigged on them, and returns those.
+    /// Cuts the local nodes that are among `nodes`, under them or rigged on them, and returns those in order.
     fn cut_locals_onto(&mut self, nodes: &[NodeId]) -> Vec<NodeId> {
         self.jumped.begin_cut(None, Reporting::Always);
         for node in nodes {
@@ -166,7 +165,8 @@ impl Scene {
         }
         self.pass_cuts_in(Realm::Local);
         self.jumped.forget_if(|slot| slot >= self.data.tree.reserved);
-        let cut = self.jumped.slots().iter().filter_map(|&slot| self.data.tree.id(slot)).collect();
+        let mut cut: Vec<_> = self.jumped.slots().iter().filter_map(|&slot| self.data.tree.id(slot)).collect();
+        cut.sort_unstable();
         self.end_jump();
         cut
     }

@@ -74,6 +74,7 @@ impl Scene {
         let Ok(slot) = self.slot(node) else { return };
         if let Some(known) = self.data.channels.iter_mut().find(|known| &*known.name == channel.name) {
             known.values.remove(slot);
+            self.data.tree.mark_unread(slot);
         }
     }
 
@@ -91,6 +92,7 @@ impl Scene {
             channels.len() - 1
         });
         channels[place].values.insert(slot, value);
+        self.data.tree.mark_unread(slot);
         Ok(())
     }
 }

@@ -7,7 +7,8 @@ use crate::math::Shift;
 use crate::state::State;
 use std::any::TypeId;
 
-/// State that belongs to a node. It is hashed, compared, saved and rolled back with the scene.
+/// State that belongs to a node. It is hashed, compared, saved and rolled back with the scene. It must change only
+/// through `&mut`, since its part of the hash is kept until then.
 ///
 /// ```
 /// #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -128,7 +129,7 @@ impl Scene {
         self.note_edit(slot);
         let table = self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?;
         table.present.remove(slot);
-        table.store_mut()?.remove(slot).inspect(|_| T::on_detach(self, node))
+        table.store_to_change(slot)?.remove(slot).inspect(|_| T::on_detach(self, node))
     }
 
     /// A node's component.
@@ -142,7 +143,7 @@ impl Scene {
     pub fn get_mut<T: Component>(&mut self, node: NodeId) -> Option<&mut T> {
         let slot = self.slot(node).ok()?;
         self.note_edit(slot);
-        self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?.store_mut()?.get_mut(slot)
+        self.data.tables.iter_mut().find(|table| table.kind == TypeId::of::<T>())?.store_to_change(slot)?.get_mut(slot)
     }
 
     /// Changes a component through its builder methods, and keeps the old one if the new is not valid:
@@ -223,7 +224,7 @@ impl Scene {
 
     pub(super) fn call_hooks(&mut self, slot: u32, hook: Hook, jump: &Jump) {
         for table in self.data.tables.iter_mut().filter(|table| table.present.has(slot)) {
-            if let Some(column) = &mut table.column {
+            if let Some(column) = table.column_to_change(slot) {
                 column.hook(slot, hook, jump);
             }
         }

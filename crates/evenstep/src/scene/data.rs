@@ -1,6 +1,7 @@
 //! The part of a scene that a snapshot copies.
 
 use super::channel::ChannelValues;
+use super::names::Names;
 use super::resource::Holder;
 use super::roster::Roster;
 use super::table::Table;
@@ -18,7 +19,7 @@ pub(super) const OFFSETS: usize = 0;
 pub(crate) struct Data {
     pub(super) tree: Tree,
     /// Shared with snapshots until a named node comes or goes.
-    pub(super) names: Arc<Store<Arc<str>>>,
+    pub(super) names: Arc<Names>,
     /// In the order in which their types were first met, which must not reach state.
     pub(super) tables: Vec<Table>,
     /// In the order of their names.
@@ -59,11 +60,7 @@ impl Data {
 
     pub fn rename(&mut self, slot: u32, name: Option<Arc<str>>) {
         if self.names.get(slot) != name.as_ref() {
-            let names = Arc::make_mut(&mut self.names);
-            match name {
-                Some(name) => names.insert(slot, name),
-                None => names.remove(slot),
-            };
+            Arc::make_mut(&mut self.names).set(slot, name);
         }
     }
 

@@ -10,12 +10,14 @@ use std::sync::Arc;
 pub(crate) trait Followers: Any + Send + Sync {
     /// Cuts each rig of `realm` that the jump that is being made reaches, by [`Scene::land_rig`].
     fn pass_cuts(&self, scene: &mut Scene, realm: Realm);
-    /// Adds each rig of `realm` that is placed on the warp's nodes to the warp, by [`Scene::add_to_warp`].
+    /// Adds each rig of `realm` that is placed on the warp's nodes to the warp, by [`Scene::add_to_jump`].
     fn pass_warp(&self, scene: &mut Scene, realm: Realm);
     /// Before a warp, lists the rigs of `realm` that it may part from their targets.
     fn watch(&self, scene: &mut Scene, realm: Realm, watched: &mut Vec<Watched>);
     /// After the warp, cuts a rig that was listed, if it has been parted.
     fn cut_if_parted(&self, scene: &mut Scene, watched: &Watched, warp: &Shift);
+    /// Calls `note` with each node that the rigs on `slot` follow.
+    fn list_followed(&self, scene: &Scene, slot: u32, note: &dyn Fn(NodeId));
     /// Whether rigs are moving the node: it is theirs, and they are not all idle.
     fn drives(&self, scene: &Scene, node: NodeId) -> bool;
     /// Works out how each rig would move if `change` happened in no time.
@@ -43,6 +45,13 @@ pub(crate) struct LookChange {
     pub after: DVec2,
 }
 
+impl LookChange {
+    /// The place of a camera among looks that are in the order of their cameras, or the place for it.
+    pub fn find(looks: &[Self], camera: NodeId) -> Result<usize, usize> {
+        looks.binary_search_by_key(&camera, |look| look.camera)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Cause {
     /// Nodes are drawn elsewhere. Springs stay where they are.
@@ -62,6 +71,8 @@ pub(crate) struct Change<'a> {
     pub looks: &'a [LookChange],
     /// Whether a rig's response is added to `after` for the rigs that read it. If not, it is taken to be in there.
     pub passes_on: bool,
+    /// Whether it moves only the nodes of the jump that is being made. Rigs that answer it are then added to that.
+    pub is_of_jump: bool,
     /// Which rigs are asked.
     pub is_due: &'a dyn Fn(&Scene, NodeId) -> bool,
     /// The solids that the game has lent.
@@ -73,7 +84,17 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     pub fn new(cause: Cause, before: Poses<'a>, after: Poses<'a>) -> Self {
         let is_due = &|_: &Scene, _| true;
-        Self { cause, before, after, looks: &[], passes_on: true, is_due, solids: None, lacks_solids: false }
+        Self {
+            cause,
+            before,
+            after,
+            looks: &[],
+            passes_on: true,
+            is_of_jump: false,
+            is_due,
+            solids: None,
+            lacks_solids: false,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What has happened to the scene since its pose buffer last looked, beyond plain writes.
 
-use super::{NodeId, Reporting, Scene, Style};
+use super::{NodeId, Reporting, Scene, Store, Style};
 use crate::math::{Shift, Transform};
 use glam::DVec3;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -100,7 +100,8 @@ pub(crate) struct Journal {
     events: Vec<Event>,
     poses: Vec<Transform>,
     shifts: Vec<Shift>,
-    pub(super) velocities: Vec<Velocity>,
+    /// The last that each slot has been given in this step.
+    pub(super) velocities: Store<Velocity>,
     /// The most events that one trim has dropped.
     most_trimmed: usize,
 }
@@ -133,8 +134,8 @@ impl Journal {
         &self.shifts[number as usize]
     }
 
-    pub fn velocities(&self) -> &[Velocity] {
-        &self.velocities
+    pub fn velocities(&self) -> impl Iterator<Item = &Velocity> {
+        self.velocities.iter().map(|(_, velocity)| velocity)
     }
 
     pub fn has_jumps(&self) -> bool {
@@ -167,7 +168,7 @@ impl Journal {
 
     pub(super) fn log_velocity(&mut self, velocity: Velocity) {
         if self.reader != 0 {
-            self.velocities.push(velocity);
+            self.velocities.insert(velocity.node.slot, velocity);
         }
     }
 

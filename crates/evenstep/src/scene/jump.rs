@@ -85,7 +85,10 @@ impl Scene {
         let after = |scene: &Self, node: NodeId| scene.tree().world_with(node.slot, |_, local| local);
         let is_due = |_: &Self, node| node != corrected;
         let mut responses = std::mem::take(&mut self.jumped.responses);
-        self.respond(&Change { is_due: &is_due, ..Change::new(Cause::Correction, &before, &after) }, &mut responses);
+        let (change, count) = (Change::new(Cause::Correction, &before, &after), self.jumped.slots().len());
+        self.respond(&Change { is_due: &is_due, is_of_jump: true, ..change }, &mut responses);
+        // The rigs go along, but have not jumped.
+        self.jumped.truncate(count);
         for (NodeId { slot, .. }, offset) in responses.iter() {
             let from = self.data.tree.transform(slot);
             if let Ok(to) = offset.apply(&from).checked() {
@@ -117,18 +120,16 @@ impl Scene {
         self.place(slot, &moved);
         let local = Shift::across(&old, &new);
         self.call_hooks(slot, Hook::Reparent, &Jump { local, ..Jump::NONE });
-        self.shift_velocities(|other| (other == slot).then_some(local));
+        self.shift_velocity(slot, &local);
         self.journal.log(Event::Reparented { slot, parent: above });
         Ok(())
     }
 
-    /// Re-expresses the velocities that have been given in this step, for the slots that `shift_of` has a shift for.
-    pub(super) fn shift_velocities(&mut self, shift_of: impl Fn(u32) -> Option<Shift>) {
-        for velocity in &mut self.journal.velocities {
-            if let Some(shift) = shift_of(velocity.node.slot) {
-                velocity.travel = shift.map_vector(velocity.travel);
-                velocity.turn = shift.rotation * velocity.turn;
-            }
+    /// Re-expresses the velocity that the slot has been given in this step, if any.
+    pub(super) fn shift_velocity(&mut self, slot: u32, shift: &Shift) {
+        if let Some(velocity) = self.journal.velocities.get_mut(slot) {
+            velocity.travel = shift.map_vector(velocity.travel);
+            velocity.turn = shift.rotation * velocity.turn;
         }
     }
 

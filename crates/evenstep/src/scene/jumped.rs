@@ -52,6 +52,12 @@ impl Jumped {
         &self.slots
     }
 
+    pub fn truncate(&mut self, count: usize) {
+        for slot in self.slots.drain(count..) {
+            self.marks.remove(slot);
+        }
+    }
+
     pub fn forget_if(&mut self, forget: impl Fn(u32) -> bool) {
         for slot in self.slots.extract_if(.., |slot| forget(*slot)) {
             self.marks.remove(slot);
@@ -74,6 +80,11 @@ impl Scene {
     /// It is then to land.
     pub(crate) fn first_visit(&mut self, slot: u32, way: usize) -> bool {
         self.jumped.visited[way].insert(slot)
+    }
+
+    /// Adds a subtree to the jump that is being made.
+    pub(crate) fn add_to_jump(&mut self, root: u32) {
+        self.add_subtree(root);
     }
 
     /// Adds a subtree to the jump that is being made, and gives the places in it of the slots that are new.
@@ -127,7 +138,7 @@ impl Scene {
             self.data.tallies.add_travel(moved, travel);
         }
         // What was said earlier in this step of how it moves is no longer so.
-        self.journal.velocities.retain(|velocity| velocity.node.slot != slot);
+        self.journal.velocities.remove(slot);
         self.launch(slot, *pose);
     }
 
@@ -139,6 +150,7 @@ impl Scene {
 
     pub(super) fn report_cut(&mut self, slot: u32) {
         self.journal.log(Event::Cut { slot, reporting: self.jumped.reporting });
+        self.data.tree.mark_unread(slot);
     }
 
     pub(super) fn pass_cuts_in(&mut self, realm: Realm) {

@@ -3,7 +3,6 @@
 use super::{Command, Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Realm, Scene};
 use crate::error::Result;
 use crate::math::{Shift, World};
-use std::sync::Arc;
 
 /// How a despawned node leaves the picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,9 +31,7 @@ impl Scene {
         if let Some(authority) = plan.authority {
             tree.flags_mut(slot).choose(authority);
         }
-        if let Some(name) = plan.name {
-            Arc::make_mut(&mut self.data.names).insert(slot, name);
-        }
+        self.data.rename(slot, plan.name);
         if plan.realm == Realm::Shared {
             self.data.unstepped = self.data.unstepped.saturating_add(1);
         }
@@ -81,9 +78,9 @@ impl Scene {
             let last_pose = (lingers && self.realm(slot) == Realm::Shared).then(|| self.world_pose(slot).checked());
             let node = self.data.tree.id(slot);
             if let Some(parent) = lingers.then(|| self.parent_world(slot)).flatten() {
-                self.shift_velocities(|other| (other == slot).then(|| Shift::across(&parent, &World::IDENTITY)));
+                self.shift_velocity(slot, &Shift::across(&parent, &World::IDENTITY));
             }
-            self.keep_if_orphaned(slot, root);
+            self.note_despawn(slot, root);
             self.data.tree.unlink(slot);
             self.data.rename(slot, None);
             self.data.strip(slot);

@@ -27,6 +27,8 @@ pub(super) struct Locals {
     /// Local nodes that were despawned with a shared ancestor, which a rollback may bring back.
     orphans: Shelf,
     rolling_back: bool,
+    /// No slot below this is free.
+    search_from: u32,
 }
 
 impl Scene {
@@ -89,8 +91,9 @@ impl Scene {
         if realm == Realm::Shared {
             return self.data.tree.next_id();
         }
-        let (tree, Locals { aside, orphans, .. }) = (&self.data.tree, &mut self.locals);
-        let mut free = (0..tree.reserved).filter(|&slot| tree.is_reusable(slot) && !aside.has(slot));
+        let (tree, Locals { aside, orphans, search_from, .. }) = (&self.data.tree, &mut self.locals);
+        let mut free = (*search_from..tree.reserved).filter(|&slot| tree.is_reusable(slot) && !aside.has(slot));
+        *search_from = free.clone().next().unwrap_or(tree.reserved);
         // An orphan keeps its slot until there is no other.
         let slot = free.clone().find(|&slot| !orphans.has(slot)).or_else(|| free.next()).ok_or(Error::NoLocalRoom)?;
         orphans.remove(slot);
@@ -136,8 +139,9 @@ impl Scene {
         self.locals.rolling_back
     }
 
-    /// Keeps a copy of a node that is about to be despawned with `root`, if a rollback could bring it back.
-    pub(super) fn keep_if_orphaned(&mut self, slot: u32, root: u32) {
+    /// To be called before a node is despawned with `root`. A copy is kept if a rollback could bring it back.
+    pub(super) fn note_despawn(&mut self, slot: u32, root: u32) {
+        self.locals.search_from = self.locals.search_from.min(slot);
         if self.realm(slot) == Realm::Local && self.realm(root) == Realm::Shared && !self.locals.rolling_back {
             self.locals.orphans.put(&self.data, slot, self.world_pose(slot));
         }
@@ -217,6 +221,7 @@ impl Scene {
 
     /// Their names stay until [`Scene::put_locals_back`], since a change to one copies them all.
     fn remove_locals(&mut self) {
+        self.locals.search_from = 0;
         let data = &mut self.data;
         for slot in 0..data.tree.reserved {
             data.tree.unlink(slot);
@@ -237,9 +242,14 @@ impl Scene {
         let Locals { aside, orphans, .. } = &mut self.locals;
         loop {
             let is_back = |parent| self.data.tree.contains(parent) || aside.has_node(parent);
-            let Some((node, _)) = orphans.parents().find(|&(_, parent)| is_back(parent)) else { break };
-            aside.put_from(orphans, node.slot);
-            orphans.remove(node.slot);
+            let back: Vec<_> = orphans.parents().filter(|&(_, parent)| is_back(parent)).collect();
+            if back.is_empty() {
+                break;
+            }
+            for (node, _) in back {
+                aside.put_from(orphans, node.slot);
+                orphans.remove(node.slot);
+            }
             any = true;
         }
         if any {

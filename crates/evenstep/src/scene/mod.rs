@@ -3,12 +3,14 @@
 mod authority;
 mod bits;
 mod block;
+mod box_tree;
 mod bulk;
 mod catch_up;
 mod channel;
 mod command;
 mod component;
 mod data;
+mod described;
 mod edits;
 mod followers;
 mod journal;
@@ -17,6 +19,7 @@ mod jumped;
 mod lifecycle;
 mod local;
 mod moment;
+mod names;
 mod node;
 mod paths;
 mod prefetch;
@@ -33,12 +36,14 @@ mod transforms;
 mod tree;
 mod waiting;
 mod warp;
+mod watchers;
 
 pub(crate) use crate::authority::{Authority, Conflict};
 pub(crate) use crate::id::{NodeId, NodeLabel};
 pub(crate) use crate::math::Offset;
-pub(crate) use bits::{Bits, lanes};
+pub(crate) use bits::{Bits, Marks, lanes};
 pub(crate) use block::{LANES, NONE, PoseBlock, Style};
+pub(crate) use box_tree::{Bounds, BoxTree};
 pub use bulk::NodeList;
 pub(crate) use catch_up::Mispredictions;
 pub use channel::Channel;
@@ -85,6 +90,9 @@ pub struct Scene {
     locals: local::Locals,
     abandoned: catch_up::Abandoned,
     level: fearless_simd::Level,
+    watchers: watchers::Watchers,
+    /// Working space for searches among solids, which is lent out.
+    spare_box_trees: Vec<BoxTree>,
 }
 
 impl Default for Scene {
@@ -121,6 +129,8 @@ impl Scene {
             edits: Default::default(),
             locals: Default::default(),
             abandoned: Default::default(),
+            watchers: Default::default(),
+            spare_box_trees: Vec::new(),
             level: fearless_simd::Level::new(),
         };
         scene.data.tables.push(table::Table::of::<Offset>());
@@ -153,10 +163,9 @@ impl Scene {
         self.data.names.get(self.slot(node).ok()?).map(|name| &**name)
     }
 
-    /// The first node of that name. This is a search, so keep the id.
+    /// The first node of that name, in the order of [`NodeId::index`].
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        let slots = self.data.names.iter().filter(|(_, found)| &***found == name).map(|(slot, _)| slot);
-        self.data.tree.id(slots.min()?)
+        self.data.tree.id(self.data.names.find(name)?)
     }
 
     /// The node's parent. `None` for a root, and for a stale id.
@@ -209,6 +218,7 @@ impl Scene {
         let style = self.data.tree.style_mut(slot);
         *style = change(*style);
         self.journal.log(Event::Restyled { slot, style: *style });
+        self.data.tree.mark_unread(slot);
     }
 
     /// Tells this scene from every other.

@@ -3,7 +3,7 @@
 use super::{Scene, Solids};
 use crate::error::{Error, Result};
 use crate::math::Shift;
-use crate::state::{State, StateWriter, decode, encode, require_same, unfaithful};
+use crate::state::{Digests, State, StateWriter, decode, encode, require_same, unfaithful};
 use std::any::{Any, TypeId};
 
 /// State that belongs to the scene as a whole, such as a score or a physics world.
@@ -21,6 +21,14 @@ pub trait Resource: State {
 
     /// Called when the whole scene is warped.
     fn on_warp(&mut self, _shift: &Shift) {}
+
+    /// Adds what is to be hashed and compared, which by default is all that it saves. A large resource can add
+    /// digests that it keeps in place of what seldom changes. They must depend on nothing but its value.
+    ///
+    /// It is called again only after the resource has been handed out to change.
+    fn add_to_hash(&self, state: &mut StateWriter) {
+        state.add(Self::NAME, self);
+    }
 
     /// Refuses to be saved as bytes, if they would leave out something that it holds now.
     fn check_savable(&self) -> Result {
@@ -44,6 +52,8 @@ pub(crate) trait Holder: Any + Send + Sync {
     fn blank(&self) -> Box<dyn Holder>;
     fn copy(&mut self, source: Option<&dyn Holder>);
     fn describe(&self, out: &mut StateWriter);
+    /// It is one part.
+    fn digests(&self) -> &Digests;
     fn save(&self) -> Option<Result<Vec<u8>>>;
     /// Refuses what `save` gave if it would not load as this resource.
     fn check_saved(&self, bytes: &[u8]) -> Result;
@@ -59,8 +69,24 @@ impl dyn Holder {
     }
 }
 
-/// Boxed, so that lending it out moves a pointer.
-struct Held<T>(Option<Box<T>>);
+struct Held<T> {
+    /// Boxed, so that lending it out moves a pointer.
+    value: Option<Box<T>>,
+    digests: Digests,
+}
+
+impl<T> Held<T> {
+    fn new(value: Option<Box<T>>) -> Self {
+        let mut held = Self { value, digests: Digests::default() };
+        held.digests.spoil(0);
+        held
+    }
+
+    fn value_to_change(&mut self) -> &mut Option<Box<T>> {
+        self.digests.spoil(0);
+        &mut self.value
+    }
+}
 
 impl<T: Resource> Holder for Held<T> {
     fn name(&self) -> &'static str {
@@ -72,48 +98,54 @@ impl<T: Resource> Holder for Held<T> {
     }
 
     fn blank(&self) -> Box<dyn Holder> {
-        Box::new(Self(None))
+        Box::new(Self::new(None))
     }
 
     fn copy(&mut self, source: Option<&dyn Holder>) {
         match source.and_then(|source| (source as &dyn Any).downcast_ref::<Self>()) {
-            Some(source) => self.0.clone_from(&source.0),
-            None => self.0 = None,
+            Some(source) => {
+                self.value.clone_from(&source.value);
+                self.digests.clone_from(&source.digests);
+            }
+            None => *self.value_to_change() = None,
         }
     }
 
     fn describe(&self, out: &mut StateWriter) {
-        if let Some(resource) = &self.0 {
-            out.heading(T::NAME);
-            out.add(T::NAME, resource);
+        if let Some(resource) = &self.value {
+            resource.add_to_hash(out);
         }
     }
 
+    fn digests(&self) -> &Digests {
+        &self.digests
+    }
+
     fn save(&self) -> Option<Result<Vec<u8>>> {
-        self.0.as_ref().map(|resource| resource.check_savable().and_then(|()| encode(resource)))
+        self.value.as_ref().map(|resource| resource.check_savable().and_then(|()| encode(resource)))
     }
 
     fn check_saved(&self, bytes: &[u8]) -> Result {
         let loaded: Box<T> = decode(bytes, T::NAME).map_err(|error| unfaithful(T::NAME, &error))?;
-        require_same(T::NAME, &self.0, &Some(loaded))
+        require_same(T::NAME, &self.value, &Some(loaded))
     }
 
     fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>> {
         let mut loaded: Box<T> = decode(bytes, T::NAME)?;
-        if let Some(current) = &self.0 {
+        if let Some(current) = &self.value {
             loaded.on_load(current);
         }
-        Ok(Box::new(Self(Some(loaded))))
+        Ok(Box::new(Self::new(Some(loaded))))
     }
 
     fn warp(&mut self, shift: &Shift) {
-        if let Some(resource) = &mut self.0 {
+        if let Some(resource) = self.value_to_change() {
             resource.on_warp(shift);
         }
     }
 
     fn solids(&self) -> Option<&dyn Solids> {
-        self.0.as_ref()?.solids()
+        self.value.as_ref()?.solids()
     }
 }
 
@@ -137,7 +169,7 @@ impl Scene {
         if self.held::<T>().is_none() {
             // Kept in the order of their names, so that the order of inserting does not reach the hash.
             let place = self.data.resources.binary_search_by_key(&T::NAME, |holder| holder.name());
-            self.data.resources.insert(place.err().ok_or(Error::NameTaken(T::NAME))?, Box::new(Held::<T>(None)));
+            self.data.resources.insert(place.err().ok_or(Error::NameTaken(T::NAME))?, Box::new(Held::<T>::new(None)));
         }
         Ok(())
     }
@@ -157,7 +189,12 @@ impl Scene {
 
     /// The resource of this type.
     pub fn resource<T: Resource>(&self) -> Option<&T> {
-        self.data.resources.iter().find_map(|holder| (&**holder as &dyn Any).downcast_ref::<Held<T>>())?.0.as_deref()
+        self.data
+            .resources
+            .iter()
+            .find_map(|holder| (&**holder as &dyn Any).downcast_ref::<Held<T>>())?
+            .value
+            .as_deref()
     }
 
     /// The resource of this type, to change.
@@ -191,6 +228,6 @@ impl Scene {
     fn held<T: Resource>(&mut self) -> Option<&mut Option<Box<T>>> {
         self.note_shared_edit();
         let mut holders = self.data.resources.iter_mut();
-        Some(&mut holders.find_map(|holder| (&mut **holder as &mut dyn Any).downcast_mut::<Held<T>>())?.0)
+        Some(holders.find_map(|holder| (&mut **holder as &mut dyn Any).downcast_mut::<Held<T>>())?.value_to_change())
     }
 }

@@ -63,5 +63,6 @@ impl Scene {
             (self.data.tables[table].on_register)(self, table);
         }
         self.paths.clear();
+        self.watchers.forget();
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Authority, Bits, NONE, NodeId, Realm, Scene};
 use crate::error::{Error, Result};
-use crate::state::clone_in_place;
+use crate::state::{Digests, clone_in_place};
 
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
@@ -18,8 +18,10 @@ pub(crate) struct Roster {
     in_pass: bool,
     /// The slots that have had their turn in this pass.
     done: Bits,
+    /// It is one part.
+    pub(super) digests: Digests,
 }
-clone_in_place!(Roster { authority, automatic, disposed, entries, places, count, in_pass, done });
+clone_in_place!(Roster { authority, automatic, disposed, entries, places, count, in_pass, done, digests });
 
 impl Roster {
     pub fn new(authority: Authority, automatic: bool) -> Self {
@@ -37,6 +39,10 @@ impl Roster {
     /// Where the slot comes in the order.
     pub fn place(&self, slot: u32) -> Option<u32> {
         self.places.get(slot as usize).copied().filter(|&place| place != NONE)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub fn is_disposed(&self) -> bool {
@@ -59,6 +65,7 @@ impl Roster {
         self.places[node.index()] = self.entries.len() as u32;
         self.entries.push(Some(node));
         self.count += 1;
+        self.digests.spoil(0);
     }
 
     pub fn remove(&mut self, slot: u32) -> bool {
@@ -66,6 +73,7 @@ impl Roster {
         if had {
             self.entries[std::mem::replace(&mut self.places[slot as usize], NONE) as usize] = None;
             self.count -= 1;
+            self.digests.spoil(0);
         }
         had
     }
@@ -75,6 +83,7 @@ impl Roster {
             self.places[node.index()] = NONE;
         }
         self.count = 0;
+        self.digests.clear();
     }
 
     fn close_gaps(&mut self) {

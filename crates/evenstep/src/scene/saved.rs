@@ -1,13 +1,12 @@
-//! The one description of a scene's shared state, which is hashed, compared and saved.
+//! A scene's shared state as it is saved. `described.rs` has it as it is hashed and compared.
 
 use super::channel::ChannelValues;
 use super::roster::Roster;
 use super::table::Table;
 use super::tally::{Rigid, Tally};
-use super::{Authority, Command, Data, NONE, NodeId, Scene, Store, Style};
+use super::{Authority, Command, Data, LANES, NONE, NodeId, Scene, Store, Style};
 use crate::error::{Error, Result};
 use crate::math::Transform;
-use crate::state::{StateHash, StateWriter};
 use glam::{DQuat, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -39,10 +38,10 @@ struct SceneState {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Tracking {
+pub(super) struct Tracking {
     authority: Authority,
     automatic: bool,
-    nodes: Vec<NodeId>,
+    pub nodes: Vec<NodeId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,24 +101,27 @@ impl Data {
         }
     }
 
+    pub(super) fn tracking(&self, roster: &Roster) -> Tracking {
+        let nodes = self.shared(roster.nodes().map(|node| node.slot)).collect();
+        Tracking { authority: roster.authority, automatic: roster.automatic, nodes }
+    }
+
+    pub(super) fn shared_waiting(&self) -> Vec<Command> {
+        let is_shared = |node: NodeId| node.slot >= self.tree.reserved;
+        self.waiting.commands().iter().filter_map(|command| command.with_only(is_shared)).collect()
+    }
+
     fn scene_state(&self) -> SceneState {
         let tree = &self.tree;
         let empty = (tree.reserved..tree.slots()).filter(|&slot| tree.id(slot).is_none());
-        let tracking = |roster: &Roster| Tracking {
-            authority: roster.authority,
-            automatic: roster.automatic,
-            nodes: self.shared(roster.nodes().map(|node| node.slot)).collect(),
-        };
-        let mut tracking: Vec<_> = self.rosters.iter().map(tracking).collect();
+        let mut tracking: Vec<_> = self.rosters.iter().map(|roster| self.tracking(roster)).collect();
         // A system that was made after a snapshot outlasts the restore, with no nodes, and must leave no trace.
         while tracking.pop_if(|last| last.nodes.is_empty()).is_some() {}
-        let waiting =
-            self.waiting.commands().iter().filter_map(|command| command.with_only(|node| node.slot >= tree.reserved));
         SceneState {
             local_slots: tree.reserved,
             free_ids: empty.map(|slot| tree.generation(slot)).collect(),
             tracking,
-            waiting: waiting.collect(),
+            waiting: self.shared_waiting(),
             lingering: self.lingering.clone(),
             unstepped: self.unstepped,
         }
@@ -131,26 +133,6 @@ impl Data {
             self.tables.iter().filter(|table| table.present.next(self.tree.reserved).is_some()).collect();
         tables.sort_by_key(|table| table.name);
         tables
-    }
-
-    /// Transforms come first, since they are what a reader wants a difference named by.
-    pub fn describe(&self, out: &mut StateWriter) {
-        let subject = |out: &mut StateWriter, node: NodeId| {
-            out.subject(node.to_bits(), self.names.get(node.slot).map_or("", |name| name));
-        };
-        for node in self.shared(self.tree.walk()) {
-            subject(out, node);
-            out.field("", &self.node_state(node.slot));
-        }
-        for table in self.used_tables() {
-            out.heading(table.name);
-            for (node, column) in self.shared(table.present.iter()).zip(table.column.iter().cycle()) {
-                subject(out, node);
-                column.describe(node.slot, out);
-            }
-        }
-        self.resources.iter().for_each(|resource| resource.describe(out));
-        out.add("scene", &self.scene_state());
     }
 
     /// The shared nodes' values in a store, in the order of their ids.
@@ -208,10 +190,11 @@ impl Data {
         let exists = |node: NodeId| tree.contains(node);
         for (name, bytes) in &saved.components {
             let table = data.tables.iter_mut().find(|table| table.name == name);
-            let Table { column, present, .. } = table.ok_or_else(|| unknown("component", name, "register"))?;
+            let Table { column, present, digests, .. } = table.ok_or_else(|| unknown("component", name, "register"))?;
             if let Some(column) = column {
                 for node in column.load(bytes, &exists)? {
                     present.insert(node.slot);
+                    digests.spoil(node.index() / LANES);
                 }
             }
         }
@@ -302,17 +285,6 @@ impl Data {
 }
 
 impl Scene {
-    /// A hash of every bit of the scene's shared state. It fails only if a user's type refuses to be serialised.
-    pub fn hash(&self) -> Result<StateHash> {
-        let mut writer = StateWriter::hashing();
-        self.describe(&mut writer);
-        writer.finish()
-    }
-
-    pub(crate) fn describe(&self, out: &mut StateWriter) {
-        self.data.describe(out);
-    }
-
     pub(crate) fn save(&self) -> Result<SavedScene> {
         self.data.save()
     }

@@ -25,8 +25,10 @@ pub(super) struct Shelf {
     nodes: Store<Shelved>,
     tables: Vec<Table>,
     channels: Vec<ChannelValues>,
-    /// For each node of each roster: the roster's number, the node's place in it, and the node.
-    tracked: Vec<(usize, u32, NodeId)>,
+    /// For each roster, the place that each of its nodes had in it.
+    places: Vec<Store<u32>>,
+    /// Working space.
+    order: Vec<(u32, NodeId)>,
 }
 
 /// Copies a slot's components and channels.
@@ -74,8 +76,16 @@ impl Shelf {
         };
         self.nodes.insert(slot, shelved);
         copy_slot((&mut self.tables, &mut self.channels), (&data.tables, &data.channels), slot);
-        let rosters = data.rosters.iter().enumerate();
-        self.tracked.extend(rosters.filter_map(|(number, roster)| Some((number, roster.place(slot)?, node))));
+        self.note_places(slot, data.rosters.iter().map(|roster| roster.place(slot)));
+    }
+
+    fn note_places(&mut self, slot: u32, places: impl ExactSizeIterator<Item = Option<u32>>) {
+        self.places.resize_with(self.places.len().max(places.len()), Store::default);
+        for (known, place) in self.places.iter_mut().zip(places) {
+            if let Some(place) = place {
+                known.insert(slot, place);
+            }
+        }
     }
 
     /// Takes a copy of what another shelf has in `slot`.
@@ -84,7 +94,7 @@ impl Shelf {
         self.remove(slot);
         self.nodes.insert(slot, shelved.clone());
         copy_slot((&mut self.tables, &mut self.channels), (&other.tables, &other.channels), slot);
-        self.tracked.extend(other.tracked.iter().filter(|(_, _, node)| node.slot == slot));
+        self.note_places(slot, other.places.iter().map(|places| places.get(slot).copied()));
     }
 
     pub fn remove(&mut self, slot: u32) {
@@ -95,12 +105,13 @@ impl Shelf {
             for channel in &mut self.channels {
                 channel.values.remove(slot);
             }
-            self.tracked.retain(|(_, _, node)| node.slot != slot);
+            for places in &mut self.places {
+                places.remove(slot);
+            }
         }
     }
 
     pub fn clear(&mut self) {
-        self.tracked.clear();
         while let Some(&slot) = self.nodes.slots().last() {
             self.remove(slot);
         }
@@ -120,11 +131,10 @@ impl Shelf {
             data.tree.link(slot, parent.map_or(NONE, |parent| parent.slot));
             data.tree.set_transform(slot, if parent == shelved.parent { &shelved.transform } else { &shelved.world });
         }
-        self.tracked.sort_unstable();
-        for &(number, _, node) in &self.tracked {
-            if let Some(roster) = data.rosters.get_mut(number).filter(|roster| !roster.disposed) {
-                roster.add(node);
-            }
+        for (roster, places) in data.rosters.iter_mut().zip(&self.places).filter(|(roster, _)| !roster.disposed) {
+            self.order.extend(places.iter().filter_map(|(slot, &place)| Some((place, self.nodes.get(slot)?.node))));
+            self.order.sort_unstable();
+            self.order.drain(..).for_each(|(_, node)| roster.add(node));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The components of one type, stored so that the scene can handle them without knowing the type.
 
-use super::{Bits, Component, Jump, NodeId, Scene, Store};
+use super::{Authority, Bits, Component, Data, Jump, LANES, Marks, NodeId, Scene, Store};
 use crate::error::Result;
-use crate::state::{StateWriter, decode, encode, require_same, unfaithful};
+use crate::state::{Digests, StateWriter, decode, encode, require_same, unfaithful};
 use std::any::{Any, TypeId};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,10 @@ pub(crate) struct Table {
     pub kind: TypeId,
     pub name: &'static str,
     pub present: Bits,
+    /// Of the components in each block of slots.
+    pub(super) digests: Digests,
+    /// If its components are of rigs: the slots whose targets may have changed since `watchers.rs` last asked.
+    pub(super) retargeted: Option<Marks>,
     /// `None` only while a rig stage has borrowed it.
     pub(super) column: Option<Box<dyn Column>>,
     pub(super) on_register: fn(&mut Scene, usize),
@@ -32,7 +36,8 @@ pub(super) trait Column: Any + Send + Sync {
     /// Takes a copy of one slot's component.
     fn copy_slot(&mut self, source: &dyn Column, slot: u32);
     fn is_empty(&self) -> bool;
-    fn describe(&self, slot: u32, out: &mut StateWriter);
+    /// Adds the components of one block's shared nodes.
+    fn describe(&self, data: &Data, block: usize, out: &mut StateWriter);
     fn save(&self, nodes: &[NodeId]) -> Result<Vec<u8>>;
     /// Refuses what `save` gave if it would not load as these components.
     fn check_saved(&self, nodes: &[NodeId], bytes: &[u8]) -> Result;
@@ -75,9 +80,12 @@ impl<T: Component> Column for Store<T> {
         Store::is_empty(self)
     }
 
-    fn describe(&self, slot: u32, out: &mut StateWriter) {
-        if let Some(component) = self.get(slot) {
-            out.field(T::NAME, component);
+    fn describe(&self, data: &Data, block: usize, out: &mut StateWriter) {
+        for slot in data.shared_slots_of(block) {
+            if let (Some(component), Some(node)) = (self.get(slot), data.tree.id(slot)) {
+                data.name_subject(node, out);
+                out.field(T::NAME, component);
+            }
         }
     }
 
@@ -113,7 +121,7 @@ pub(crate) trait Lender: Sized {
     /// Runs `visit` on a slot's component, if it has one. The scene has none of that type meanwhile.
     #[inline(always)]
     fn lend<T: Component>(&mut self, table: usize, slot: u32, visit: impl FnOnce(&mut T, &mut Self)) {
-        let column = self.scene_to_lend_from().data.tables[table].column.take();
+        let column = self.scene_to_lend_from().data.tables[table].column_to_change(slot).take();
         let loan = &mut Loan { lender: self, table, column };
         let store = loan.column.as_deref_mut().and_then(|column| (column as &mut dyn Any).downcast_mut::<Store<T>>());
         if let Some(component) = store.and_then(|store| store.get_mut(slot)) {
@@ -167,6 +175,8 @@ impl Table {
             kind: TypeId::of::<T>(),
             name: T::NAME,
             present: Bits::default(),
+            digests: Digests::default(),
+            retargeted: (T::AUTHORITY == Some(Authority::Constraint)).then(Marks::default),
             column: Some(column),
             on_register: T::on_register,
             after_jump: T::after_jump,
@@ -175,7 +185,9 @@ impl Table {
     }
 
     pub(super) fn blank(&self) -> Self {
-        Self { present: Bits::default(), column: self.column.as_ref().map(|column| column.blank()), ..*self }
+        let column = self.column.as_ref().map(|column| column.blank());
+        let retargeted = self.retargeted.as_ref().map(|_| Marks::default());
+        Self { present: Bits::default(), digests: Digests::default(), retargeted, column, ..*self }
     }
 
     #[inline]
@@ -183,9 +195,20 @@ impl Table {
         (self.column.as_deref()? as &dyn Any).downcast_ref()
     }
 
+    /// The column, in which only this slot's component is to be changed.
+    #[inline(always)]
+    pub(super) fn column_to_change(&mut self, slot: u32) -> &mut Option<Box<dyn Column>> {
+        self.digests.spoil(slot as usize / LANES);
+        if let Some(retargeted) = &mut self.retargeted {
+            retargeted.insert(slot);
+        }
+        &mut self.column
+    }
+
+    /// The store, in which only this slot's component is to be changed.
     #[inline]
-    pub fn store_mut<T: Component>(&mut self) -> Option<&mut Store<T>> {
-        (self.column.as_deref_mut()? as &mut dyn Any).downcast_mut()
+    pub fn store_to_change<T: Component>(&mut self, slot: u32) -> Option<&mut Store<T>> {
+        (self.column_to_change(slot).as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -194,7 +217,7 @@ impl Table {
 
     #[inline(never)]
     pub fn insert<T: Component>(&mut self, slot: u32, component: T) {
-        if let Some(store) = self.store_mut() {
+        if let Some(store) = self.store_to_change(slot) {
             store.insert(slot, component);
             self.present.insert(slot);
         }
@@ -202,7 +225,9 @@ impl Table {
 
     #[inline]
     pub fn remove(&mut self, slot: u32) {
-        if let (true, Some(column)) = (self.present.remove(slot), &mut self.column) {
+        if self.present.remove(slot)
+            && let Some(column) = self.column_to_change(slot)
+        {
             column.remove(slot);
         }
     }
@@ -212,14 +237,22 @@ impl Table {
         let Some(column) = &mut self.column else { return };
         column.copy(source.and_then(|source| source.column.as_deref()));
         match source {
-            Some(source) => self.present.clone_from(&source.present),
-            None => self.present.clear(),
+            Some(source) => {
+                self.present.clone_from(&source.present);
+                self.digests.clone_from(&source.digests);
+            }
+            None => {
+                self.present.clear();
+                self.digests.clear();
+            }
         }
     }
 
     /// Takes a copy of the slot's component, if `source` has one.
     pub(super) fn copy_slot(&mut self, source: &Self, slot: u32) {
-        if let (true, Some(own), Some(source)) = (source.present.has(slot), &mut self.column, &source.column) {
+        if source.present.has(slot)
+            && let (Some(own), Some(source)) = (self.column_to_change(slot), &source.column)
+        {
             own.copy_slot(&**source, slot);
             self.present.insert(slot);
         }

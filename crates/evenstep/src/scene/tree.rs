@@ -4,7 +4,7 @@ use super::block::{Block, Flags};
 use super::{Bits, LANES, NONE, NodeId, Scene, Style};
 use crate::error::{Error, Result};
 use crate::math::{Transform, World};
-use crate::state::clone_in_place;
+use crate::state::{Digests, clone_in_place};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -32,8 +32,12 @@ pub(crate) struct Tree {
     pub(super) reserved: u32,
     pub living: usize,
     revision: Revision,
+    /// Of each block's shared nodes.
+    pub(super) digests: Digests,
+    /// The blocks in which a transform, a channel or a way of drawing has changed since `sync_unread` last looked.
+    pub unread: Bits,
 }
-clone_in_place!(Tree { blocks, links, written, free, reserved, living, revision });
+clone_in_place!(Tree { blocks, links, written, free, reserved, living, revision, digests, unread });
 
 /// Counts the changes to which nodes there are and who owns them. Becoming a copy of another tree is one.
 #[derive(Debug, Default)]
@@ -74,6 +78,12 @@ impl Tree {
         grow(&mut self.links, slots, UNLINKED);
         grow(&mut self.blocks, slots.div_ceil(LANES), Block::EMPTY);
         self.written.cover(self.blocks.len());
+        self.unread.cover(self.blocks.len());
+    }
+
+    fn note_new_owner(&mut self, slot: u32) {
+        self.revision.0 += 1;
+        self.digests.spoil(slot as usize / LANES);
     }
 
     /// The id that the next shared node gets.
@@ -128,7 +138,7 @@ impl Tree {
     }
 
     pub fn set_generation(&mut self, slot: u32, generation: u32) {
-        self.revision.0 += 1;
+        self.note_new_owner(slot);
         self.blocks[slot as usize / LANES].generations[slot as usize % LANES] = generation;
     }
 
@@ -149,7 +159,7 @@ impl Tree {
     }
 
     pub fn flags_mut(&mut self, slot: u32) -> &mut Flags {
-        self.revision.0 += 1;
+        self.note_new_owner(slot);
         &mut self.blocks[slot as usize / LANES].flags[slot as usize % LANES]
     }
 
@@ -162,7 +172,7 @@ impl Tree {
         &mut self.blocks[slot as usize / LANES].styles[slot as usize % LANES]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn transform(&self, slot: u32) -> Transform {
         self.blocks[slot as usize / LANES].poses.get(slot as usize)
     }
@@ -185,9 +195,15 @@ impl Tree {
     #[inline(always)]
     pub fn writing_lanes(&mut self, block: usize, lanes: u16) -> &mut Block {
         self.written.mark(block);
+        self.unread.mark(block);
+        self.digests.spoil(block);
         let block = &mut self.blocks[block];
         block.written |= lanes;
         block
+    }
+
+    pub fn mark_unread(&mut self, slot: u32) {
+        self.unread.mark(slot as usize / LANES);
     }
 
     pub fn set_transform(&mut self, slot: u32, transform: &Transform) {
@@ -235,6 +251,7 @@ impl Tree {
         };
         let own = &mut self.links[slot as usize];
         (own.parent, own.earlier) = (parent, last);
+        self.digests.spoil(slot as usize / LANES);
     }
 
     /// Makes it a root.
@@ -249,6 +266,44 @@ impl Tree {
         }
         self.links[if later == NONE { first } else { later } as usize].earlier = earlier;
         self.links[slot as usize] = Links { first_child, ..UNLINKED };
+        if slot >= self.reserved {
+            self.digests.spoil(slot as usize / LANES);
+            let mut next = later;
+            while next < self.reserved {
+                next = self.links[next as usize].later;
+            }
+            if next != NONE {
+                self.digests.spoil(next as usize / LANES);
+            }
+        }
+    }
+
+    /// For some slots of one block, by lane: the generation, and a node's flags, parent and previous shared sibling.
+    /// Then the lanes that have nodes.
+    pub fn kin_of(&self, slots: std::ops::Range<u32>) -> ([[u32; 4]; LANES], u16) {
+        let (block, mut kin, mut living) = (&self.blocks[slots.start as usize / LANES], [[0; 4]; LANES], 0);
+        for (links, slot) in self.links[slots.start as usize..slots.end as usize].iter().zip(slots) {
+            let lane = slot as usize % LANES;
+            let is_living = block.generations[lane] % 2 == 1;
+            let flags = if is_living { block.flags[lane].to_bits() } else { 0 };
+            let sibling = if links.parent == NONE { NONE } else { self.previous_shared_sibling(slot) };
+            kin[lane] = [block.generations[lane], flags.into(), links.parent, sibling];
+            living |= u16::from(is_living) << lane;
+        }
+        (kin, living)
+    }
+
+    /// The nearest shared node before this one among its parent's children, or `NONE`.
+    #[inline]
+    pub fn previous_shared_sibling(&self, mut slot: u32) -> u32 {
+        let Some(parent) = self.links.get(self.parent(slot) as usize) else { return NONE };
+        while slot != parent.first_child {
+            slot = self.links[slot as usize].earlier;
+            if slot >= self.reserved {
+                return slot;
+            }
+        }
+        NONE
     }
 
     /// The slot after `at` in a walk of `root`'s subtree, parents first. It goes below `at` only if `descend`.

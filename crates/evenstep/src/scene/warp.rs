@@ -48,11 +48,6 @@ impl Scene {
         if is_of_all { self.warp_whole_scene(&shift) } else { self.warp_nodes(nodes, &shift) }
     }
 
-    /// Adds a subtree to the warp that is being made.
-    pub(crate) fn add_to_warp(&mut self, root: u32) {
-        self.add_subtree(root);
-    }
-
     fn warp_whole_scene(&mut self, shift: &Shift) -> Result {
         let (tree, jumped) = (&self.data.tree, &mut self.jumped);
         for slot in tree.walk().chain(self.data.lingering.iter().map(|node| node.slot)) {
@@ -175,7 +170,9 @@ impl Scene {
                 self.journal.log(Event::Carried { slot, shift });
             }
         }
-        self.shift_velocities(local_shift);
+        for (slot, _, local) in &moves {
+            self.shift_velocity(*slot, local);
+        }
         moves.clear();
         self.jumped.moves = moves;
     }

@@ -3,7 +3,7 @@
 use super::look::Looks;
 use crate::error::Result;
 use crate::present::{Captured, Screen2d};
-use crate::rig::{Avoid, ConstraintSystem, Surroundings, is_rigged};
+use crate::rig::{Avoid, BoxIndex, ConstraintSystem, Surroundings, is_rigged};
 use crate::scene::{NodeId, Scene, Solids};
 use std::time::Duration;
 
@@ -21,6 +21,7 @@ pub(super) struct FrameWork<'a> {
     pub picture: &'a mut Captured,
     pub system: ConstraintSystem,
     pub solids: Option<&'a dyn Solids>,
+    pub boxes: &'a BoxIndex,
 }
 
 impl Cameras {
@@ -51,7 +52,8 @@ impl Cameras {
         for (camera, avoid) in scene.iter::<Avoid>().filter(|&(camera, _)| is_due(camera)) {
             let Some(drawn) = frame.picture.steady_position(camera) else { continue };
             let poses = |scene: &Scene, node| frame.picture.drawn_world(scene, node);
-            let around = Surroundings { solids, poses: Some(&poses), ..Surroundings::default() };
+            let around =
+                Surroundings { solids, poses: Some(&poses), boxes: Some(frame.boxes), ..Surroundings::default() };
             if let Some(rescued) = avoid.rescued(scene, around, camera, drawn) {
                 frame.picture.rescue(camera, rescued - drawn);
                 self.rescued.push(camera);
@@ -77,9 +79,9 @@ impl Cameras {
 }
 
 fn run_free_camera(frame: &mut FrameWork<'_>, camera: NodeId, seconds: f64) -> Result {
-    let FrameWork { scene, picture, system, solids } = frame;
+    let FrameWork { scene, picture, system, solids, boxes } = frame;
     let poses = |scene: &Scene, node| picture.drawn_world(scene, node);
-    let around = Surroundings { solids: *solids, poses: Some(&poses), ..Surroundings::default() };
+    let around = Surroundings { solids: *solids, poses: Some(&poses), boxes: Some(boxes), ..Surroundings::default() };
     let before = scene.world_pose(camera.slot).position;
     let mut outcome = system.run_free(scene, camera, seconds, around);
     if seconds > 0.0 {

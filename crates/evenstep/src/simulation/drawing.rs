@@ -3,8 +3,9 @@
 use super::Simulation;
 use super::cameras::FrameWork;
 use crate::error::{Error, Result};
-use crate::present::{FloatingOrigin, Frame, PoseBuffer};
-use crate::scene::{NodeId, Solids};
+use crate::present::{Captured, FloatingOrigin, Frame, PoseBuffer};
+use crate::rig::BoxIndex;
+use crate::scene::{NodeId, Scene, Solids};
 use crate::step::Input;
 use crate::time::Alpha;
 
@@ -42,11 +43,13 @@ impl<I: Input> Simulation<I> {
         let picture = self.poses.captured_mut();
         picture.set_alpha(alpha.unwrap_or(self.clock.alpha()));
         self.looks.show_in_frame(&mut self.scene, picture, solids);
-        let work = &mut FrameWork { scene: &mut self.scene, picture, system: self.constraints, solids };
+        let boxes = BoxIndex::lend(&mut self.scene);
+        let work = &mut FrameWork { scene: &mut self.scene, picture, system: self.constraints, solids, boxes: &boxes };
         self.cameras.keep_out_of_walls(work);
         if let Err(error) = self.cameras.run_free_cameras(work, &mut self.looks) {
             self.report.errors.push(error);
         }
+        boxes.give_back(&mut self.scene);
         picture.spread_changes(&self.scene);
         if let Some((camera, origin)) = &mut self.origin
             && let Some(pose) = self.poses.frame(&self.report).pose(*camera)
@@ -62,11 +65,15 @@ impl<I: Input> Simulation<I> {
     /// Brings the picture up to date with the scene, unless it is waiting for a rollback to end. If the scene has
     /// been replaced or given another pose buffer, this one takes it over and keeps its settings.
     pub(super) fn sync_picture(&mut self) {
+        self.sync_picture_by(|picture, scene| picture.sync(scene));
+    }
+
+    fn sync_picture_by(&mut self, sync: fn(&mut Captured, &mut Scene) -> Result) {
         if self.poses.captured().check(&self.scene).is_err() {
             self.finish_rollback();
             self.poses.reattach(&mut self.scene);
         } else if !self.rollback.is_under_way() {
-            _ = self.poses.sync(&self.scene);
+            _ = sync(self.poses.captured_mut(), &mut self.scene);
             self.scene.trim_journal();
         }
     }
@@ -78,7 +85,7 @@ impl<I: Input> Simulation<I> {
 
     /// The pose buffer, brought up to date with the scene, for its draw-only settings.
     pub fn poses_mut(&mut self) -> &mut PoseBuffer {
-        self.sync_picture();
+        self.sync_picture_by(Captured::sync_unread);
         &mut self.poses
     }
 
@@ -90,7 +97,7 @@ impl<I: Input> Simulation<I> {
     /// As [`PoseBuffer::track`] or [`PoseBuffer::untrack`].
     pub fn set_tracked(&mut self, node: NodeId, tracked: bool) -> Result {
         self.scene.set_tracked(node, tracked)?;
-        self.sync_picture();
+        self.sync_picture_by(Captured::sync_unread);
         Ok(())
     }
 

@@ -19,7 +19,7 @@ struct Handed {
 
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    /// For each camera with input that no step has had: `after` is all of it, and `before` what the picture shows.
+    /// For each camera with input that no step has had, in order: `after` is all of it, and `before` what the picture shows.
     pending: Vec<LookChange>,
     /// What recent steps were handed, oldest first, for when they are run again.
     handed: VecDeque<Handed>,
@@ -37,12 +37,12 @@ impl Looks {
         if !ConstraintSystem::takes_look(scene, camera) {
             return Err(Error::MissingComponent { node: scene.label(camera), component: "first_person or orbit" });
         }
-        let known = self.pending.iter_mut().find(|look| look.camera == camera);
-        let sum = known.as_ref().map_or(by, |look| look.after + by);
+        let place = LookChange::find(&self.pending, camera);
+        let sum = place.map_or(by, |place| self.pending[place].after + by);
         require(sum.is_finite(), "look", "finite").map_err(|error| scene.blame(camera, error))?;
-        match known {
-            Some(look) => look.after = sum,
-            None => self.pending.push(LookChange { camera, before: DVec2::ZERO, after: sum }),
+        match place {
+            Ok(place) => self.pending[place].after = sum,
+            Err(place) => self.pending.insert(place, LookChange { camera, before: DVec2::ZERO, after: sum }),
         }
         Ok(())
     }
@@ -95,8 +95,8 @@ impl Looks {
 
     /// Gives a free camera its input, for a frame.
     pub fn hand_to_free_camera(&mut self, scene: &mut Scene, camera: NodeId) {
-        if let Some(look) = self.pending.extract_if(.., |look| look.camera == camera).next() {
-            ConstraintSystem::hand_look(scene, camera, look.after);
+        if let Ok(place) = LookChange::find(&self.pending, camera) {
+            ConstraintSystem::hand_look(scene, camera, self.pending.remove(place).after);
         }
     }
 

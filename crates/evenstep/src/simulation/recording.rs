@@ -2,9 +2,9 @@
 
 use super::Simulation;
 use crate::error::Result;
-use crate::record::{Changes, Header, Recorder, StepRecord, Taken, Taping};
+use crate::record::{ChangedParts, Changes, Header, Recorder, StepRecord, Taken, Taping, Watcher};
 use crate::scene::{Command, Edited};
-use crate::state::{StateHash, StateWriter, Tape, decode, encode};
+use crate::state::{StateWriter, Tape, decode, encode};
 use crate::step::Input;
 use crate::time::Rate;
 
@@ -30,7 +30,8 @@ impl<I: Input> Simulation<I> {
         self.finish_recording()?;
         self.finish_rollback();
         let scene_hash = self.scene.hash()?;
-        let (hash, tape) = self.state(recorder.fields)?;
+        let mut watcher = Watcher::default();
+        let parts = recorder.fields.then(|| self.changed_parts(&mut watcher)).transpose()?;
         let header = Header {
             simulation_version: self.simulation_version(),
             seed: self.seed(),
@@ -42,7 +43,8 @@ impl<I: Input> Simulation<I> {
         };
         // Only a simulation that has not begun can be made again by building it.
         let state = (self.steps() > 0).then(|| self.encode_state()).transpose()?.map(Into::into);
-        let taping = Taping::start(recorder, header, hash, Changes { state, ..Changes::default() }, tape)?;
+        let taping =
+            Taping::start((recorder, watcher), header, self.hash()?, Changes { state, ..Changes::default() }, parts)?;
         self.recording = Some(Ok(Session { taping, changes: Changes::default(), rate: self.rate() }));
         self.scene.listen_for_edits(scene_hash);
         Ok(())
@@ -60,10 +62,20 @@ impl<I: Input> Simulation<I> {
         format!("evenstep {SIMULATION_VERSION}{}", parts.collect::<String>())
     }
 
-    pub(crate) fn state(&self, fields: bool) -> Result<(StateHash, Option<Tape>)> {
-        let mut writer = if fields { StateWriter::taping() } else { StateWriter::hashing() };
+    /// Every field of the state.
+    pub(crate) fn tape(&self) -> Result<Tape> {
+        let mut writer = StateWriter::taping();
         self.describe(&mut writer);
-        writer.finish_tape().map(|(hash, tape)| (hash, fields.then_some(tape)))
+        writer.finish_tape()
+    }
+
+    fn changed_parts(&self, watcher: &mut Watcher) -> Result<ChangedParts> {
+        let mut survey = watcher.survey();
+        self.scene.each_section(&mut |section| survey.add(section))?;
+        survey.finish(|out| {
+            self.scene.describe_rest(out);
+            self.describe_progress(out);
+        })
     }
 
     /// Runs `part` on the recording, if there is one. After an error nothing more is written.
@@ -94,12 +106,9 @@ impl<I: Input> Simulation<I> {
 
     pub(super) fn record_step_end(&mut self) {
         self.with_session(|sim, session| {
-            let fields = session.taping.options.fields;
-            let mut writer = if fields { StateWriter::taping() } else { StateWriter::hashing() };
-            sim.scene.describe(&mut writer);
-            let scene_hash = writer.hash_so_far();
-            sim.describe_progress(&mut writer);
-            let (hash, tape) = writer.finish_tape()?;
+            let (hash, scene_hash) = (sim.hash()?, sim.scene.hash()?);
+            let Taping { options, watcher, .. } = &mut session.taping;
+            let parts = options.fields.then(|| sim.changed_parts(watcher)).transpose()?;
 
             let due = sim.steps().checked_rem(session.taping.options.keyframe_every) == Some(0);
             // A seek can do without a keyframe, so state that cannot be saved does not end the recording.
@@ -108,13 +117,7 @@ impl<I: Input> Simulation<I> {
             changes.looks.extend(sim.looks.handed_to(sim.steps()));
             session.rate = sim.rate();
             sim.scene.listen_for_edits(scene_hash);
-            session.taping.step(Taken {
-                hash,
-                input: encode(&sim.input)?,
-                changes,
-                tape: fields.then_some(tape),
-                keyframe,
-            })
+            session.taping.step(Taken { hash, input: encode(&sim.input)?, changes, parts, keyframe })
         });
     }
 

@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::error::Result;
 use crate::scene::{Data, SavedScene};
-use crate::state::{Format, StateHash, StateWriter, decode, encode};
+use crate::state::{Format, Packing, StateHash, StateWriter, decode, encode};
 use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ impl Snapshot {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let content = encode(&Saved { simulation: self.progress.clone(), scene: self.data.save()? })?;
-        FORMAT.start(&mut bytes).write(0, &content, &mut bytes)?;
+        FORMAT.start(&mut bytes).write(0, Packing::Compressed, &content, &mut bytes)?;
         Ok(bytes)
     }
 }
@@ -57,7 +57,7 @@ impl std::fmt::Debug for Snapshot {
 }
 
 impl<I: Input> Simulation<I> {
-    /// A hash of every bit of the state. It fails only if a user's type refuses to be serialised.
+    /// A hash of the state, which costs only what has changed since the last. It fails only if a user's type refuses to be serialised.
     pub fn hash(&self) -> Result<StateHash> {
         let mut writer = StateWriter::hashing();
         self.describe(&mut writer);

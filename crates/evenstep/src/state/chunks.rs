@@ -7,6 +7,26 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// The most that one chunk may unpack to.
 const LARGEST: usize = 1 << 30;
 
+/// How a chunk is written. A reader cannot tell them apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Packing {
+    Compressed,
+    /// For content that would gain little for the time.
+    Plain,
+}
+
+/// DEFLATE's stored blocks. Asking the compressor for them is several times slower.
+fn stored_blocks(content: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(content.len() + content.len() / 1024 + 10);
+    for (block, is_last) in content.chunks(u16::MAX.into()).map(|block| (block, false)).chain([(&[][..], true)]) {
+        let length = block.len() as u16;
+        out.push(is_last.into());
+        out.extend(length.to_le_bytes().into_iter().chain((!length).to_le_bytes()));
+        out.extend_from_slice(block);
+    }
+    out
+}
+
 /// A kind of file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Format {
@@ -53,15 +73,19 @@ impl Format {
 }
 
 impl ChunkWriter {
-    pub fn write(&mut self, kind: u8, content: &[u8], out: &mut Vec<u8>) -> Result {
+    pub fn write(&mut self, kind: u8, packing: Packing, content: &[u8], out: &mut Vec<u8>) -> Result {
         if content.len() > LARGEST {
             return Err(Error::State("the state is over 1 GiB, which is the most that can be stored.".to_owned()));
         }
-        let packed = miniz_oxide::deflate::compress_to_vec(content, 1);
+        let packed = match packing {
+            Packing::Compressed => miniz_oxide::deflate::compress_to_vec(content, 1),
+            Packing::Plain => stored_blocks(content),
+        };
         let head = [&[kind][..], &(packed.len() as u32).to_le_bytes(), &(content.len() as u32).to_le_bytes()].concat();
         for part in [head, packed] {
             self.chain = xxh3_64_with_seed(&part, self.chain);
-            out.extend(part.iter().chain(&self.chain.to_le_bytes()));
+            out.extend_from_slice(&part);
+            out.extend_from_slice(&self.chain.to_le_bytes());
         }
         Ok(())
     }

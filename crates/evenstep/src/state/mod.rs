@@ -2,13 +2,15 @@
 
 mod bulk;
 mod chunks;
+mod digests;
 mod tape;
 mod walk;
 mod writer;
 
 pub(crate) use crate::comparison::{Difference, StateHash};
 pub(crate) use bulk::Bulk;
-pub(crate) use chunks::{ChunkReader, ChunkWriter, Format};
+pub(crate) use chunks::{ChunkReader, ChunkWriter, Format, Packing};
+pub(crate) use digests::{Digests, Section, Title};
 pub(crate) use tape::Tape;
 pub use writer::StateWriter;
 
@@ -40,9 +42,12 @@ pub(crate) use clone_in_place;
 
 pub(crate) fn encode(value: &impl Serialize) -> crate::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes)
-        .map_err(|error| crate::Error::State(format!("state could not be saved: {error}")))?;
-    Ok(bytes)
+    encode_onto(value, &mut bytes).map(|()| bytes)
+}
+
+pub(crate) fn encode_onto(value: &impl Serialize, bytes: &mut Vec<u8>) -> crate::Result {
+    ciborium::into_writer(value, bytes)
+        .map_err(|error| crate::Error::State(format!("state could not be saved: {error}")))
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> crate::Result<T> {

@@ -16,6 +16,7 @@ pub(super) enum Token {
     Signed = 5,
     Unsigned = 6,
     Digest = 7,
+    /// Only in recordings of version 1.
     Hidden = 8,
     Text = 9,
     True = 10,
@@ -51,7 +52,7 @@ impl Token {
     }
 }
 
-/// The shape seldom changes from step to step, so it is kept apart from the values, which are all that is hashed.
+/// The shape seldom changes from step to step, so it is kept apart from the values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tape {
     pub shape: Vec<u8>,
@@ -144,6 +145,24 @@ impl Iterator for Fields<'_> {
 }
 
 impl Tape {
+    /// Adds another's fields after its own.
+    pub fn append(&mut self, other: &Self) {
+        self.shape.extend_from_slice(&other.shape);
+        self.values.extend_from_slice(&other.values);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_enter(&mut self, name: &str) {
+        let [a, b, c, d] = (name.len() as u32).to_le_bytes();
+        // The axes of vectors are most of the names.
+        if let &[letter] = name.as_bytes() {
+            return self.shape.extend_from_slice(&[Token::Enter as u8, a, b, c, d, letter]);
+        }
+        self.shape.extend_from_slice(&[Token::Enter as u8, a, b, c, d]);
+        self.shape.extend_from_slice(name.as_bytes());
+    }
+
+    #[inline]
     pub(super) fn push_text(bytes: &mut Vec<u8>, text: &str) {
         bytes.extend_from_slice(&(text.len() as u32).to_le_bytes());
         bytes.extend_from_slice(text.as_bytes());

@@ -1,6 +1,7 @@
-//! A serde serializer that walks any value's fields into a [`StateWriter`].
+//! A serde serializer that walks any value's fields onto a [`Tape`].
 
-use super::{StateWriter, bulk, tape::Token};
+use super::bulk;
+use super::tape::{Tape, Token};
 use serde::{Serialize, ser};
 
 #[derive(Debug, thiserror::Error)]
@@ -15,11 +16,12 @@ impl ser::Error for Refusal {
 
 pub(super) type Walked<T = ()> = Result<T, Refusal>;
 
-pub(super) struct Walk<'a>(pub &'a mut StateWriter);
+/// Unless it is `NAMED` it leaves out the shape, and keeps only the values.
+pub(super) struct Walk<'a, const NAMED: bool>(pub &'a mut Tape);
 
 /// The parts of a compound value.
-pub(super) struct Parts<'a> {
-    writer: &'a mut StateWriter,
+pub(super) struct Parts<'a, const NAMED: bool> {
+    walk: Walk<'a, NAMED>,
     naming: Naming,
     count: u64,
 }
@@ -36,57 +38,93 @@ enum Naming {
     Digest,
 }
 
-impl<'a> Walk<'a> {
+impl<'a, const NAMED: bool> Walk<'a, NAMED> {
+    #[inline(always)]
+    fn parts(self, naming: Naming) -> Walked<Parts<'a, NAMED>> {
+        Ok(Parts { walk: self, naming, count: 0 })
+    }
+
+    #[inline(always)]
+    pub fn nested(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> Walked {
+        if NAMED {
+            self.0.push_enter(name);
+        }
+        value.serialize(Walk::<NAMED>(self.0))?;
+        self.token(Token::Leave);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn token(&mut self, token: Token) {
+        if NAMED {
+            self.0.shape.push(token as u8);
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self, token: Token, bits: u64) {
+        self.token(token);
+        self.0.values.extend_from_slice(&bits.to_le_bytes());
+    }
+
+    /// A token whose presence is its whole value.
+    #[inline(always)]
+    fn mark(&mut self, token: Token) {
+        self.token(token);
+        self.0.values.push(token as u8);
+    }
+
     #[inline]
-    fn parts(self, naming: Naming) -> Walked<Parts<'a>> {
-        Ok(Parts { writer: self.0, naming, count: 0 })
+    fn text(&mut self, text: &str) {
+        self.token(Token::Text);
+        Tape::push_text(&mut self.0.values, text);
     }
 }
 
-impl Parts<'_> {
+impl<const NAMED: bool> Parts<'_, NAMED> {
     #[inline(always)]
     fn item(&mut self, value: &(impl Serialize + ?Sized)) -> Walked {
         let index = self.count;
         self.count += 1;
         match self.naming {
-            Naming::Axes => self.writer.nested(["x", "y", "z", "w"][index as usize % 4], value),
-            Naming::Digest if index == 0 => self.writer.nested("digest", value),
+            Naming::Axes => self.walk.nested(["x", "y", "z", "w"][index as usize % 4], value),
+            Naming::Digest if index == 0 => self.walk.nested("digest", value),
             Naming::Digest => Ok(()),
             Naming::Fixed | Naming::Counted => {
-                self.writer.token(Token::Item);
-                value.serialize(Walk(self.writer))?;
-                self.writer.token(Token::Leave);
+                self.walk.token(Token::Item);
+                value.serialize(Walk::<NAMED>(self.walk.0))?;
+                self.walk.token(Token::Leave);
                 Ok(())
             }
         }
     }
 
-    #[inline]
-    fn finish(self) -> Walked {
-        if self.naming == Naming::Counted { self.writer.nested("len", &self.count) } else { Ok(()) }
+    #[inline(always)]
+    fn finish(mut self) -> Walked {
+        if self.naming == Naming::Counted { self.walk.nested("len", &self.count) } else { Ok(()) }
     }
 }
 
 macro_rules! numbers {
     ($($method:ident($kind:ty) => $token:ident $wide:ty;)+) => {$(
-        #[inline]
-        fn $method(self, value: $kind) -> Walked {
-            self.0.number(Token::$token, <$wide>::from(value) as u64);
+        #[inline(always)]
+        fn $method(mut self, value: $kind) -> Walked {
+            self.number(Token::$token, <$wide>::from(value) as u64);
             Ok(())
         }
     )+};
 }
 
-impl<'a> ser::Serializer for Walk<'a> {
+impl<'a, const NAMED: bool> ser::Serializer for Walk<'a, NAMED> {
     type Ok = ();
     type Error = Refusal;
-    type SerializeSeq = Parts<'a>;
-    type SerializeTuple = Parts<'a>;
-    type SerializeTupleStruct = Parts<'a>;
-    type SerializeTupleVariant = Parts<'a>;
-    type SerializeMap = Parts<'a>;
-    type SerializeStruct = Parts<'a>;
-    type SerializeStructVariant = Parts<'a>;
+    type SerializeSeq = Parts<'a, NAMED>;
+    type SerializeTuple = Parts<'a, NAMED>;
+    type SerializeTupleStruct = Parts<'a, NAMED>;
+    type SerializeTupleVariant = Parts<'a, NAMED>;
+    type SerializeMap = Parts<'a, NAMED>;
+    type SerializeStruct = Parts<'a, NAMED>;
+    type SerializeStructVariant = Parts<'a, NAMED>;
 
     numbers! {
         serialize_i8(i8) => Signed i64;
@@ -104,9 +142,9 @@ impl<'a> ser::Serializer for Walk<'a> {
         false
     }
 
-    #[inline]
-    fn serialize_bool(self, value: bool) -> Walked {
-        self.0.mark(if value { Token::True } else { Token::False });
+    #[inline(always)]
+    fn serialize_bool(mut self, value: bool) -> Walked {
+        self.mark(if value { Token::True } else { Token::False });
         Ok(())
     }
 
@@ -118,43 +156,43 @@ impl<'a> ser::Serializer for Walk<'a> {
         [(value >> 64) as u64, value as u64].serialize(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_f32(self, value: f32) -> Walked {
         self.serialize_f64(value.into())
     }
 
-    #[inline]
-    fn serialize_f64(self, value: f64) -> Walked {
+    #[inline(always)]
+    fn serialize_f64(mut self, value: f64) -> Walked {
         // Processors differ in the bits of the NaN that they make.
         const ONE_NAN: u64 = 0x7ff8_0000_0000_0000;
-        self.0.number(Token::Float, if value.is_nan() { ONE_NAN } else { value.to_bits() });
+        self.number(Token::Float, if value.is_nan() { ONE_NAN } else { value.to_bits() });
         Ok(())
     }
 
-    fn serialize_str(self, value: &str) -> Walked {
-        self.0.text(value);
+    fn serialize_str(mut self, value: &str) -> Walked {
+        self.text(value);
         Ok(())
     }
 
-    fn serialize_bytes(self, value: &[u8]) -> Walked {
-        self.0.number(Token::Digest, xxhash_rust::xxh3::xxh3_64(value));
+    fn serialize_bytes(mut self, value: &[u8]) -> Walked {
+        self.number(Token::Digest, xxhash_rust::xxh3::xxh3_64(value));
         Ok(())
     }
 
-    #[inline]
-    fn serialize_none(self) -> Walked {
-        self.0.mark(Token::None);
+    #[inline(always)]
+    fn serialize_none(mut self) -> Walked {
+        self.mark(Token::None);
         Ok(())
     }
 
-    #[inline]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Walked {
-        self.0.mark(Token::Some);
+    #[inline(always)]
+    fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Walked {
+        self.mark(Token::Some);
         value.serialize(self)
     }
 
-    fn serialize_unit(self) -> Walked {
-        self.0.mark(Token::Unit);
+    fn serialize_unit(mut self) -> Walked {
+        self.mark(Token::Unit);
         Ok(())
     }
 
@@ -166,35 +204,35 @@ impl<'a> ser::Serializer for Walk<'a> {
         self.serialize_str(variant)
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Walked {
         value.serialize(self)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
+        mut self,
         _: &'static str,
         _: u32,
         variant: &'static str,
         value: &T,
     ) -> Walked {
-        self.0.text(variant);
-        self.0.nested(variant, value)
+        self.text(variant);
+        self.nested(variant, value)
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Walked<Parts<'a>> {
+    fn serialize_seq(mut self, _: Option<usize>) -> Walked<Parts<'a, NAMED>> {
         // With its start marked, a list of lists hashes differently however its items are grouped.
-        self.0.mark(Token::Some);
+        self.mark(Token::Some);
         self.parts(Naming::Counted)
     }
 
-    #[inline]
-    fn serialize_tuple(self, _: usize) -> Walked<Parts<'a>> {
+    #[inline(always)]
+    fn serialize_tuple(self, _: usize) -> Walked<Parts<'a, NAMED>> {
         self.parts(Naming::Fixed)
     }
 
-    #[inline]
-    fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Walked<Parts<'a>> {
+    #[inline(always)]
+    fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Walked<Parts<'a, NAMED>> {
         self.parts(match name {
             "DVec2" | "DVec3" | "DVec4" | "DQuat" | "Vec2" | "Vec3" | "Vec3A" | "Vec4" | "Quat" => Naming::Axes,
             bulk::NAME => Naming::Digest,
@@ -202,17 +240,23 @@ impl<'a> ser::Serializer for Walk<'a> {
         })
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Walked<Parts<'a>> {
-        self.0.text(variant);
+    fn serialize_tuple_variant(
+        mut self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Walked<Parts<'a, NAMED>> {
+        self.text(variant);
         self.parts(Naming::Fixed)
     }
 
-    fn serialize_map(self, length: Option<usize>) -> Walked<Parts<'a>> {
+    fn serialize_map(self, length: Option<usize>) -> Walked<Parts<'a, NAMED>> {
         self.serialize_seq(length)
     }
 
-    #[inline]
-    fn serialize_struct(self, _: &'static str, _: usize) -> Walked<Parts<'a>> {
+    #[inline(always)]
+    fn serialize_struct(self, _: &'static str, _: usize) -> Walked<Parts<'a, NAMED>> {
         self.parts(Naming::Fixed)
     }
 
@@ -222,44 +266,44 @@ impl<'a> ser::Serializer for Walk<'a> {
         index: u32,
         variant: &'static str,
         length: usize,
-    ) -> Walked<Parts<'a>> {
+    ) -> Walked<Parts<'a, NAMED>> {
         self.serialize_tuple_variant(name, index, variant, length)
     }
 }
 
 macro_rules! compound {
     ($($kind:ident { $($method:ident),+ })+) => {$(
-        impl ser::$kind for Parts<'_> {
+        impl<const NAMED: bool> ser::$kind for Parts<'_, NAMED> {
             type Ok = ();
             type Error = Refusal;
 
-            $(#[inline]
+            $(#[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Walked {
                 self.item(value)
             })+
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Walked {
                 self.finish()
             }
         }
     )+};
     ($($kind:ident),+) => {$(
-        impl ser::$kind for Parts<'_> {
+        impl<const NAMED: bool> ser::$kind for Parts<'_, NAMED> {
             type Ok = ();
             type Error = Refusal;
 
-            #[inline]
+            #[inline(always)]
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Walked {
-                self.writer.nested(name, value)
+                self.walk.nested(name, value)
             }
 
             fn skip_field(&mut self, _: &'static str) -> Walked {
-                self.writer.mark(Token::Skipped);
+                self.walk.mark(Token::Skipped);
                 Ok(())
             }
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Walked {
                 self.finish()
             }

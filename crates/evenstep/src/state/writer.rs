@@ -1,18 +1,20 @@
 //! Collecting the fields of state, to hash them or to keep them.
 
 use super::tape::{Tape, Token};
+use super::walk::Walk;
 use crate::comparison::StateHash;
 use crate::error::{Error, Result};
+use crate::math::Transform;
 use serde::Serialize;
 use std::fmt;
-use xxhash_rust::xxh3::Xxh3Default;
+use std::sync::LazyLock;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Takes state to be hashed and compared: how a game opts in what it keeps outside the scene, such as an ECS world.
 pub struct StateWriter {
     tape: Tape,
-    /// Without names the values are hashed as they come, and not kept.
+    /// Without names the values are only hashed.
     named: bool,
-    hasher: Xxh3Default,
     failure: Option<Error>,
 }
 
@@ -25,12 +27,18 @@ impl fmt::Debug for StateWriter {
 impl StateWriter {
     /// Adds a value under `name`. Add values in an order that is the same in every run.
     pub fn add(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
-        self.subject(0, "");
+        const MOST_UNHASHED: usize = 8192;
+        if !self.named && self.tape.values.len() > MOST_UNHASHED {
+            let so_far = xxh3_64(&self.tape.values);
+            self.tape.values.clear();
+            self.add_digest(so_far);
+        }
+        self.subject(0, || "");
         self.field(name, value);
     }
 
     pub(crate) fn hashing() -> Self {
-        Self { tape: Tape::default(), named: false, hasher: Xxh3Default::new(), failure: None }
+        Self { tape: Tape::default(), named: false, failure: None }
     }
 
     /// Keeps the fields, with their names.
@@ -38,90 +46,88 @@ impl StateWriter {
         Self { named: true, ..Self::hashing() }
     }
 
+    pub(crate) fn is_taping(&self) -> bool {
+        self.named
+    }
+
     /// A digest of a value's fields that is the same in whatever order they come.
     pub(super) fn unordered_digest(value: &impl Serialize) -> Result<u64> {
         let mut writer = Self::hashing();
         writer.field("value", value);
-        let scrambled = |&byte: &u8| xxhash_rust::xxh3::xxh3_64(&[byte]);
+        let scrambled = |&byte: &u8| xxh3_64(&[byte]);
         writer.failure.map_or_else(|| Ok(writer.tape.values.iter().map(scrambled).fold(0, u64::wrapping_add)), Err)
     }
 
-    /// The hash of what has been added so far.
-    pub(crate) fn hash_so_far(&self) -> StateHash {
-        let mut hasher = self.hasher.clone();
-        hasher.update(&self.tape.values);
-        StateHash(hasher.digest())
+    pub(crate) fn finish(mut self) -> Result<StateHash> {
+        self.take_digest().map(StateHash)
     }
 
-    pub(crate) fn finish(self) -> Result<StateHash> {
-        self.finish_tape().map(|(hash, _)| hash)
+    pub(crate) fn finish_tape(self) -> Result<Tape> {
+        self.failure.map_or(Ok(self.tape), Err)
     }
 
-    pub(crate) fn finish_tape(mut self) -> Result<(StateHash, Tape)> {
-        self.hasher.update(&self.tape.values);
-        self.failure.map_or(Ok((StateHash(self.hasher.digest()), self.tape)), Err)
+    /// The digest of what has been added, or 0 for nothing. It then starts afresh.
+    pub(crate) fn take_digest(&mut self) -> Result<u64> {
+        let digest = if self.tape.values.is_empty() { 0 } else { xxh3_64(&self.tape.values) };
+        self.clear().map(|()| digest)
+    }
+
+    /// The fields that have been added since the last [`StateWriter::clear`].
+    pub(crate) fn tape(&self) -> &Tape {
+        &self.tape
+    }
+
+    /// Starts afresh, and gives the first failure since it last did.
+    pub(crate) fn clear(&mut self) -> Result {
+        self.tape.shape.clear();
+        self.tape.values.clear();
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Says whose the following fields are: a node's id and name, or 0 for nobody's.
-    pub(crate) fn subject(&mut self, id: u64, name: &str) {
-        const HASH_EVERY: usize = 8192;
-        if !self.named && self.tape.values.len() > HASH_EVERY {
-            self.hasher.update(&self.tape.values);
-            self.tape.values.clear();
+    #[inline]
+    pub(crate) fn subject<'a>(&mut self, id: u64, name: impl FnOnce() -> &'a str) {
+        self.tape.values.extend_from_slice(&id.to_le_bytes());
+        if self.named {
+            self.tape.shape.push(Token::Subject as u8);
+            Tape::push_text(&mut self.tape.shape, name());
         }
-        self.number(Token::Subject, id);
-        self.name(name);
-    }
-
-    pub(crate) fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
-        if let Err(cause) = self.nested(name, value) {
-            self.failure.get_or_insert(Error::State(format!("\"{name}\" could not be serialised: {cause}")));
-        }
-    }
-
-    /// Makes `text` part of the hash, though it is no field.
-    pub(crate) fn heading(&mut self, text: &str) {
-        self.number(Token::Hidden, xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
     }
 
     #[inline(always)]
-    pub(super) fn nested(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> super::walk::Walked {
-        self.token(Token::Enter);
-        self.name(name);
-        value.serialize(super::walk::Walk(self))?;
-        self.token(Token::Leave);
-        Ok(())
-    }
-
-    #[inline]
-    pub(super) fn token(&mut self, token: Token) {
-        if self.named {
-            self.tape.shape.push(token as u8);
+    pub(crate) fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
+        let walked = if self.named {
+            Walk::<true>(&mut self.tape).nested(name, value)
+        } else {
+            Walk::<false>(&mut self.tape).nested(name, value)
+        };
+        if let Err(cause) = walked {
+            self.fail(Error::State(format!("\"{name}\" could not be serialised: {cause}")));
         }
     }
 
-    #[inline]
-    fn name(&mut self, name: &str) {
+    /// As [`StateWriter::field`] with no name, but several times faster. The transform must be finite.
+    pub(crate) fn transform(&mut self, transform: &Transform) {
+        static SHAPE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let mut writer = StateWriter::taping();
+            writer.field("", &Transform::IDENTITY);
+            writer.tape.shape
+        });
         if self.named {
-            Tape::push_text(&mut self.tape.shape, name);
+            self.tape.shape.extend_from_slice(&SHAPE);
         }
+        let ([x, y, z], [i, j, k, w], [sx, sy, sz]) = (transform.position(), transform.rotation(), transform.scale());
+        self.tape.values.extend_from_slice([x, y, z, i, j, k, w, sx, sy, sz].map(f64::to_le_bytes).as_flattened());
     }
 
-    #[inline]
-    pub(super) fn number(&mut self, token: Token, bits: u64) {
-        self.token(token);
-        self.tape.values.extend_from_slice(&bits.to_le_bytes());
+    /// Makes a number part of a hash, though it is no field.
+    pub(crate) fn add_digest(&mut self, digest: u64) {
+        debug_assert!(!self.named, "a tape has only fields");
+        self.tape.values.extend_from_slice(&digest.to_le_bytes());
     }
 
-    /// A token whose presence is its whole value.
-    #[inline]
-    pub(super) fn mark(&mut self, token: Token) {
-        self.token(token);
-        self.tape.values.push(token as u8);
-    }
-
-    pub(super) fn text(&mut self, text: &str) {
-        self.token(Token::Text);
-        Tape::push_text(&mut self.tape.values, text);
+    #[cold]
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
     }
 }

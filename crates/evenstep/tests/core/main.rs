@@ -3,6 +3,7 @@
 mod authority;
 mod bulk;
 mod curves;
+mod hashing;
 mod input;
 mod jumps;
 mod kinematics;

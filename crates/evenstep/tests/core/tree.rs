@@ -127,3 +127,27 @@ fn a_parent_of_100_000_loses_its_children_one_by_one() {
     assert!(sim.children(parent).eq(children.iter().copied().step_by(2)));
     assert_eq!(sim.advance(ms(20)).nodes().count(), 1 + MANY / 2);
 }
+
+#[test]
+fn find_gives_the_lowest_node_that_has_the_name_now() {
+    let mut sim = at_hz(50);
+    let [first, second] = [(); 2].map(|()| sim.spawn(evenstep::Node::new("twin")).unwrap());
+    let both = sim.snapshot();
+    assert_eq!((sim.find("twin"), sim.find("twi")), (Some(first), None));
+    sim.despawn(first).unwrap();
+    let other = sim.spawn(evenstep::Node::new("other")).unwrap();
+    assert_eq!((sim.find("twin"), sim.find("other")), (Some(second), Some(other)));
+    sim.restore(&both).unwrap();
+    assert_eq!((sim.find("twin"), sim.find("other")), (Some(first), None));
+}
+
+#[test]
+fn a_local_node_takes_the_lowest_free_slot() {
+    let mut sim = at_hz(50);
+    sim.reserve_local(4).unwrap();
+    let spawn = |sim: &mut Simulation| sim.spawn(evenstep::Node::unnamed().local());
+    let nodes = [(); 4].map(|()| spawn(&mut sim).unwrap());
+    assert!(spawn(&mut sim).is_err());
+    sim.despawn(nodes[3]).and(sim.despawn(nodes[1])).unwrap();
+    assert_eq!([(); 2].map(|()| spawn(&mut sim).unwrap().index()), [1, 3]);
+}

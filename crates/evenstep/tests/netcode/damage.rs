@@ -40,9 +40,9 @@ fn a_flipped_bit_in_any_byte_is_refused() {
 #[test]
 fn a_newer_format_is_refused_as_newer() {
     let (mut recording, mut snapshot) = (small(), game().snapshot().to_bytes().unwrap());
-    (recording[8], snapshot[8]) = (2, 2);
+    (recording[8], snapshot[8]) = (3, 3);
     for error in [Recording::open(&recording[..]).unwrap_err(), game().load_snapshot(&snapshot).unwrap_err()] {
-        assert!(matches!(error, Error::NewerFormat { version: 2, known: 1, .. }), "{error}");
+        assert!(matches!(error, Error::NewerFormat { version: 3, known: 1 | 2, .. }), "{error}");
     }
 }
 

@@ -219,18 +219,58 @@ fn look_input_that_waits_through_a_rollback_replays() {
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/netcode/fixtures");
 
 #[test]
-fn recordings_of_format_1_open_and_diff() {
-    let [a, b] = ["plain", "nudged"].map(|name| std::fs::read(format!("{FIXTURES}/{name}-1.recording")).unwrap());
-    assert_eq!(same_steps(diff(&a, &a)), 60);
-    let said = difference(diff(&a, &b)).to_string();
-    assert_eq!(said, format!("step 30, node \"kart\", field position.x: 30.0 against {:?}", 30f64.next_up()));
+fn recordings_of_every_format_open_and_diff() {
+    for format in [1, 2] {
+        let read = |name| std::fs::read(format!("{FIXTURES}/{name}-{format}.recording")).unwrap();
+        let [a, b] = ["plain", "nudged"].map(read);
+        assert_eq!(same_steps(diff(&a, &a)), 60);
+        let said = difference(diff(&a, &b)).to_string();
+        assert_eq!(said, format!("step 30, node \"kart\", field position.x: 30.0 against {:?}", 30f64.next_up()));
+    }
+}
+
+/// Still nodes, moving ones, and one that comes and goes.
+fn crowd(nudged: &str) -> Sim {
+    let mut sim = game();
+    for number in 0..600 {
+        let node = sim.spawn(Node::new(format!("n{number}"))).unwrap();
+        if number >= 100 {
+            sim.attach(node, Motion::linear([0.3, 0.7, 0.1]).with_angular_velocity([f64::from(number) / 99.0; 3]))
+                .unwrap();
+        }
+    }
+    sim.on_step(Priority::COMMANDS, |step| match step.find("visitor") {
+        Some(visitor) => step.despawn(visitor),
+        None => step.spawn(Node::new("visitor").with(FirstPerson::new())).map(drop),
+    });
+    sim.nudge_in(27, nudged);
+    sim
+}
+
+#[test]
+fn a_field_is_named_in_a_large_recording_however_long_ago_it_was_stored() {
+    let [still, moving] = ["n50", "n599"].map(|name| record(crowd(name), 30, full, idle));
+    let said = difference(diff(&still, &moving)).to_string();
+    assert_eq!(said, "step 27, node \"n50\", field position.x: 5e-324 against 0.0");
+    let error = open(&still).seek(&mut crowd("n599"), 29).unwrap_err();
+    assert!(error.to_string().contains(&said), "{error}");
+}
+
+#[test]
+fn a_still_level_is_stored_once() {
+    let size = |steps| {
+        let mut sim = game();
+        (0..2000).for_each(|number| _ = sim.spawn(Node::unnamed().at([libm::sqrt(number.into()); 3])));
+        record(sim, steps, |recorder| recorder.keyframe_every(0), idle).len()
+    };
+    assert!(size(1) > 10_000 && size(201) - size(1) < 200 * 40, "{} and {}", size(1), size(201));
 }
 
 #[test]
 #[ignore = "writes fixtures: give them the number of a new format, and keep the old ones"]
 fn make_fixtures() {
     for (name, sim) in [("plain", game()), ("nudged", nudged())] {
-        let mut file = std::fs::File::create_new(format!("{FIXTURES}/{name}-1.recording")).unwrap();
+        let mut file = std::fs::File::create_new(format!("{FIXTURES}/{name}-2.recording")).unwrap();
         std::io::Write::write_all(&mut file, &plain(sim)).unwrap();
     }
 }

@@ -170,3 +170,20 @@ fn a_clone_is_drawn_on_another_thread_while_the_scene_steps_on() {
     let thread = std::thread::spawn(move || drawn(&copy.draw_captured(0.5), node));
     assert_eq!((thread.join().unwrap()[0], wired.x(0.5)), (3.0, 52.0));
 }
+
+#[test]
+fn the_buffer_that_is_handed_out_has_what_was_done_since_it_last_was() {
+    const TINT: Channel<f64> = Channel::scalar("tint");
+    let mut sim = simulation();
+    let nodes: Vec<_> = (0..40).map(|_| sim.spawn(Node::unnamed()).unwrap()).collect();
+    sim.set_channel(nodes[0], TINT, 1.0).and(sim.set_tracked(nodes[39], false)).unwrap();
+    sim.step();
+    sim.poses_mut();
+
+    sim.set_channel(nodes[20], TINT, 2.0).unwrap();
+    sim.clear_channel(nodes[0], TINT);
+    sim.set_position(nodes[39], [3.0, 0.0, 0.0]).unwrap();
+    let frame = sim.poses_mut().draw_captured(0.5);
+    assert_eq!([0, 20].map(|place| frame.channel(nodes[place], TINT)), [None, Some(2.0)]);
+    assert_at(&frame, nodes[39], [3.0, 0.0, 0.0]);
+}

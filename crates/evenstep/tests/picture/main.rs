@@ -2,6 +2,7 @@
 
 mod blend_modes;
 mod buffer;
+mod columns;
 mod jumps;
 mod layers;
 mod matrices;

@@ -186,3 +186,19 @@ fn a_large_scene_is_drawn_whole_on_several_threads() {
         }
     }
 }
+
+/// The kernel has a shorter series for gentle turns, so both sides of its limit are tried.
+#[test]
+fn a_turn_of_any_size_is_drawn_within_a_millionth_of_a_radian() {
+    for (level, hundredths) in SimdLevel::available().into_iter().flat_map(|level| (1..60).map(move |n| (level, n))) {
+        let (mut sim, turn) = (simulation(), f64::from(hundredths) / 100.0);
+        sim.poses_mut().set_simd_level(level);
+        let node = sim.spawn(Node::unnamed().launched().with(Motion::spin([0.0, 0.0, 10.0 * turn]))).unwrap();
+        (0..5).for_each(|_| sim.step());
+        for alpha in [0.0, 0.2, 0.5, 0.9, 1.0] {
+            let ([x, y, _], angle) = (sim.draw_at(alpha).matrix(node).unwrap().rows, (4.0 + alpha) * turn);
+            let off = libm::hypot(f64::from(x[0]) - libm::cos(angle), f64::from(y[0]) - libm::sin(angle));
+            assert!(off < 1e-6, "{turn} rad is {off} off at {alpha} with {}", level.name());
+        }
+    }
+}

@@ -5,6 +5,7 @@ mod avoidance;
 mod bad_values;
 mod basic;
 mod bounds;
+mod crowds;
 mod director;
 mod every_part;
 mod jumps;
