@@ -4,7 +4,7 @@ use crate::ours::{Ours, Writes};
 use crate::plain::Plain;
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, Times, race};
-use crate::{ALLOCATOR, Outcome, churn, pool, rigs, state};
+use crate::{ALLOCATOR, Outcome, churn, cliffs, physics, pool, rigs, state};
 use evenstep::{Blend, Override, SimdLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -19,6 +19,9 @@ pub enum Extra {
     Rare,
     Snapshots,
     Recording,
+    Levels,
+    Rollback,
+    Cliffs,
 }
 
 pub const LARGE: usize = 100_000;
@@ -61,6 +64,9 @@ impl Extra {
             ),
             Self::Snapshots => state::snapshots(level)?,
             Self::Recording => state::recording()?,
+            Self::Levels => physics::levels()?,
+            Self::Rollback => physics::rollback()?,
+            Self::Cliffs => cliffs::measure()?,
             Self::Rare => {
                 let mut rare = Rare::new(ours(Kind::Flat, LARGE)?)?;
                 let (plain, rare) = pair(&mut ours(Kind::Flat, LARGE)?, &mut rare);

@@ -2,9 +2,11 @@
 
 mod bevy_app;
 mod churn;
+mod cliffs;
 mod extras;
 mod limit;
 mod ours;
+mod physics;
 mod plain;
 mod rigs;
 mod scenes;

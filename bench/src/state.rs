@@ -2,26 +2,16 @@
 
 use crate::Outcome;
 use crate::scenes::{Kind, Scene};
-use crate::timing::{Contender, race};
+use crate::timing::{Job, race};
 use crate::{
     ALLOCATOR,
     ours::{Ours, Writes},
 };
 use evenstep::{Motion, Node, Rate, Recorder, SimdLevel, Simulation};
 use std::hint::black_box;
+use xxhash_rust::xxh3::xxh3_64;
 
 const NODES: usize = 10_000;
-
-/// Something that is timed as a step.
-struct Job<F>(F);
-
-impl<F: FnMut()> Contender for Job<F> {
-    fn step(&mut self, _: usize) {
-        self.0();
-    }
-
-    fn frame(&mut self, _: f64) {}
-}
 
 pub fn snapshots(level: SimdLevel) -> Outcome<String> {
     let mut sim = Ours::new(&Scene::new(Kind::Ragged, NODES), level, Writes::Slices)?.sim;
@@ -62,6 +52,9 @@ fn drifting(recorder: Option<Recorder>) -> Outcome<Simulation> {
 pub fn recording() -> Outcome<String> {
     /// One chunk of a recording, so that each sample has its compression in it.
     const STEPS: usize = 50;
+    /// An id, a transform and a `Motion`.
+    const NODE_BYTES: usize = 8 + 80 + 72;
+    let bytes = vec![7u8; NODES * NODE_BYTES];
     let recorder = || Recorder::new(std::io::sink()).keyframe_every(0);
     let [mut bare, mut hashed] = [drifting(None)?, drifting(None)?];
     let [mut light, mut full] = [drifting(Some(recorder().light()))?, drifting(Some(recorder()))?];
@@ -75,12 +68,13 @@ pub fn recording() -> Outcome<String> {
         }),
         &mut Job(|| (0..STEPS).for_each(|_| light.step())),
         &mut Job(|| (0..STEPS).for_each(|_| full.step())),
+        &mut Job(|| (0..STEPS).for_each(|_| _ = black_box(xxh3_64(black_box(&bytes))))),
     ]);
     light.finish_recording().and(full.finish_recording())?;
-    let [step, hash, light, full] = [0, 1, 2, 3].map(|job| 1e9 * times[job].step() / (STEPS * NODES) as f64);
-    let share = |time: f64| format!("{:.0} ns ({:.0}%)", time - step, 100.0 * (time / step - 1.0));
+    let [step, hash, light, full, xxh3] = [0, 1, 2, 3, 4].map(|job| 1e9 * times[job].step() / (STEPS * NODES) as f64);
+    let share = |time: f64| format!("{:.0} ns ({:.1}×)", time - step, (time - step) / xxh3);
     Ok(format!(
-        "recording: a step of Motion is {step:.0} ns a node; a hash adds {}, a light recorder {}, a full one {}",
+        "recording: a step of Motion is {step:.0} ns a node, and XXH3 of it {xxh3:.1} ns; a hash adds {}, a light recorder {}, a full one {}",
         share(hash),
         share(light),
         share(full)

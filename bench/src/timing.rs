@@ -76,3 +76,33 @@ pub fn race(contenders: &mut [&mut dyn Contender]) -> Vec<Times> {
         .for_each(|times| times.sort_by(f64::total_cmp));
     all
 }
+
+/// Something that is timed as a step.
+pub struct Job<F>(pub F);
+
+impl<F: FnMut()> Contender for Job<F> {
+    fn step(&mut self, _: usize) {
+        self.0();
+    }
+
+    fn frame(&mut self, _: f64) {}
+}
+
+/// Something that is timed as a step, on a value that `prepare` has readied.
+pub struct Prepared<T> {
+    pub value: T,
+    pub prepare: fn(&mut T),
+    pub timed: fn(&mut T),
+}
+
+impl<T> Contender for Prepared<T> {
+    fn prepare(&mut self) {
+        (self.prepare)(&mut self.value);
+    }
+
+    fn step(&mut self, _: usize) {
+        (self.timed)(&mut self.value);
+    }
+
+    fn frame(&mut self, _: f64) {}
+}
