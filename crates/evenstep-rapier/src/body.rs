@@ -1,7 +1,7 @@
 //! The component that ties a node to a rigid body, and how it makes the body do as the scene says.
 
 use crate::Physics;
-use crate::sets::{Sets, pose_of};
+use crate::sets::{Sets, pose_of, turn_forces};
 use evenstep::{Authority, Component, Jump, NodeId, Scene};
 use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -144,6 +144,7 @@ impl Body {
                 warped.map_or(pose, |warped| Pose::from_parts(warped.translation, warped.rotation.normalize()));
             sets.jump(self.handle, landing, turn, true);
             if self.is_frozen() {
+                turn_forces(&mut sets.bodies[self.handle], turn);
                 let turned = |velocity| (turn * Vector::from_array(velocity)).to_array();
                 (self.velocity, self.angular_velocity) = (turned(self.velocity), turned(self.angular_velocity));
             } else {

@@ -42,8 +42,8 @@ impl<'a> Sets<'a> {
         }
         body.set_linvel(turn * body.linvel(), wake);
         body.set_angvel(turn * body.angvel(), wake);
-        turn_forces(body, turn);
         if body.is_dynamic() {
+            turn_forces(body, turn);
             self.turn_multibody(handle, turn);
         }
     }
@@ -60,13 +60,11 @@ impl<'a> Sets<'a> {
     }
 }
 
-/// Rapier takes forces only for a dynamic body, but one that is held on its node keeps them for when it is let go.
-fn turn_forces(body: &mut RigidBody, turn: Rotation) {
-    let (kind, force, torque) = (body.body_type(), body.user_force(), body.user_torque());
-    if force == Vector::ZERO && torque == Vector::ZERO || kind == RigidBodyType::Fixed {
-        return;
-    }
+/// Rapier shows and takes the forces of a dynamic body alone, but one that is held keeps them for when it is let go.
+pub(crate) fn turn_forces(body: &mut RigidBody, turn: Rotation) {
+    let kind = body.body_type();
     body.set_body_type(RigidBodyType::Dynamic, false);
+    let (force, torque) = (body.user_force(), body.user_torque());
     body.reset_forces(false);
     body.reset_torques(false);
     body.add_force(turn * force, false);
