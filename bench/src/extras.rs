@@ -1,7 +1,7 @@
 //! Everything that is measured beside the main table.
 
 use crate::ours::{Ours, Writes};
-use crate::plain::Plain;
+use crate::plain::{Loop, Plain};
 use crate::scenes::{Kind, Scene};
 use crate::timing::{Contender, Times, race};
 use crate::{ALLOCATOR, Outcome, churn, cliffs, physics, pool, rigs, state};
@@ -40,7 +40,7 @@ impl Extra {
             Self::Rigs => rigs::measure()?,
             Self::Small => {
                 let (ours, plain) =
-                    pair(&mut ours(Kind::Ragged, 100)?, &mut Plain::new(&Scene::new(Kind::Ragged, 100)));
+                    pair(&mut ours(Kind::Ragged, 100)?, &mut Plain::new(&Scene::new(Kind::Ragged, 100), Loop::Staged));
                 format!("small: 100 nodes are {:.1}× faster than plain", plain.second() / ours.second())
             }
             Self::Deep => {
@@ -87,14 +87,15 @@ fn writes(level: SimdLevel) -> Outcome<String> {
     for kind in [Kind::Flat, Kind::Tree, Kind::Ragged] {
         let scene = Scene::new(kind, NODES);
         let mut ours = WAYS.iter().map(|&way| Ours::new(&scene, level, way)).collect::<Result<Vec<_>, _>>()?;
-        let mut plain = Plain::new(&scene);
-        let mut contenders: Vec<&mut dyn Contender> = vec![&mut plain];
+        let [mut plain, mut one_pass] = [Loop::Staged, Loop::OnePass].map(|kind| Plain::new(&scene, kind));
+        let mut contenders: Vec<&mut dyn Contender> = vec![&mut plain, &mut one_pass];
         contenders.extend(ours.iter_mut().map(|ours| ours as &mut dyn Contender));
         let times = race(&mut contenders);
-        let figures = WAYS.iter().zip(&times[1..]).map(|(way, ours)| {
-            format!("{way:?} {:.2}× ({:.0} ns)", times[0].second() / ours.second(), 1e9 * ours.step() / NODES as f64)
-        });
-        lines.push(format!("writes, {kind:?}, faster than plain (a step): {}", Vec::from_iter(figures).join(", ")));
+        for (way, ours) in WAYS.iter().zip(&times[2..]) {
+            let [plain, one_pass] = [0, 1].map(|rival| times[rival].second() / ours.second());
+            let step = 1e9 * ours.step() / NODES as f64;
+            lines.push(format!("writes, {kind:?}, {way:?}: {plain:.2}× faster than plain, {one_pass:.2}× than one pass; {step:.0} ns a step"));
+        }
     }
     Ok(lines.join("\n"))
 }

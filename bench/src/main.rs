@@ -16,6 +16,7 @@ mod timing;
 use clap::{Parser, ValueEnum};
 use evenstep::SimdLevel;
 use extras::Extra;
+use plain::{Loop, Plain};
 use scenes::{Kind, Scene};
 use serde_json::{Value, json};
 use timing::{Contender, race};
@@ -82,14 +83,15 @@ fn check_agreement(ours: &mut dyn Contender, rival: &mut dyn Contender, nodes: u
 fn measure(kind: Kind, nodes: usize, level: SimdLevel) -> Outcome<Value> {
     let scene = Scene::new(kind, nodes);
     let (mut ours, mut bevy) = (ours::Ours::new(&scene, level, ours::Writes::Slices)?, bevy_app::Bevy::new(&scene));
-    let (mut plain, mut limit) = (plain::Plain::new(&scene), limit::Limit::new(&scene));
-    let times = race(&mut [&mut ours, &mut bevy, &mut plain, &mut limit]);
+    let (mut plain, mut limit) = (Plain::new(&scene, Loop::Staged), limit::Limit::new(&scene));
+    let mut one_pass = Plain::new(&scene, Loop::OnePass);
+    let times = race(&mut [&mut ours, &mut bevy, &mut plain, &mut limit, &mut one_pass]);
     check_agreement(&mut ours, &mut bevy, nodes).and(check_agreement(&mut ours, &mut plain, nodes))?;
     let [step, frame] = [times[0].step(), times[0].frame()].map(|time| 1e9 * time / nodes as f64);
     Ok(json!({
         "scene": format!("{kind:?}").to_lowercase(), "nodes": nodes,
         "evenstep": times[0].second(), "bevy": times[1].second(), "plain": times[2].second(), "limit": times[3].second(),
-        "step_ns": step, "frame_ns": frame,
+        "step_ns": step, "frame_ns": frame, "one_pass": times[4].second(),
     }))
 }
 
@@ -122,7 +124,8 @@ fn print_row(row: &Value) {
             .map(|key| row[key].as_f64().unwrap_or(f64::NAN));
     let (scene, ratios) = (row["scene"].as_str().unwrap_or_default(), [bevy / ours, plain / ours, ours / limit]);
     print!("{scene:<7}{nodes:>8}{ours:>10.2}{bevy:>10.1}{plain:>9.1}{limit:>9.2}");
-    println!("{:>8.1}×{:>8.1}×{:>8.2}×{step:>9.2}{frame:>9.2}", ratios[0], ratios[1], ratios[2]);
+    print!("{:>8.1}×{:>8.2}×{:>8.2}×{step:>9.2}{frame:>9.2}", ratios[0], ratios[1], ratios[2]);
+    println!("{:>11.2}×", row["one_pass"].as_f64().unwrap_or(f64::NAN) / ours);
 }
 
 fn main() -> Outcome {
@@ -137,7 +140,8 @@ fn main() -> Outcome {
     };
     if !json {
         println!("Milliseconds for a second of play on one core, with {}; then ratios, and ns a node.", level.name());
-        println!("scene     nodes  evenstep      bevy    plain    limit  vs bevy vs plain vs limit     step    frame");
+        print!("scene     nodes  evenstep      bevy    plain    limit  vs bevy vs plain vs limit     step    frame");
+        println!(" vs one pass");
     }
     let mut rows = Vec::new();
     for (kind, nodes) in TABLE.into_iter().filter(wanted) {
