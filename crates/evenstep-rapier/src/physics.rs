@@ -55,6 +55,7 @@ impl Physics {
 
     /// The world, to add bodies and apply forces. To move a body that has a node, teleport the node.
     pub fn world_mut(&mut self) -> &mut PhysicsWorld {
+        self.ledger.get_mut().unwrap_or_else(PoisonError::into_inner).note_sets(&self.world);
         &mut self.world
     }
 

@@ -10,7 +10,17 @@ pub(super) fn encode_fields(
     wanted: impl Fn(&str) -> bool,
     bytes: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    value.serialize(Picker { wanted, bytes })
+    value.serialize(Picker { within: None, wanted: &wanted, bytes })
+}
+
+/// [`encode_fields`] for the struct that is the field `within` of this one.
+pub(super) fn encode_inner_fields(
+    value: &impl Serialize,
+    within: &str,
+    wanted: impl Fn(&str) -> bool,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Error> {
+    value.serialize(Picker { within: Some(within), wanted: &wanted, bytes })
 }
 
 /// One field of a struct. It is an error if there is none of that name.
@@ -26,7 +36,8 @@ pub(super) fn encode(value: &(impl Serialize + ?Sized), bytes: &mut Vec<u8>) -> 
 }
 
 struct Picker<'a, F> {
-    wanted: F,
+    within: Option<&'a str>,
+    wanted: &'a F,
     bytes: &'a mut Vec<u8>,
 }
 
@@ -36,7 +47,13 @@ impl<F: Fn(&str) -> bool> SerializeStruct for Picker<'_, F> {
 
     #[inline]
     fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Error> {
-        if (self.wanted)(name) { encode(value, self.bytes) } else { Ok(()) }
+        match self.within {
+            Some(outer) if outer == name => {
+                value.serialize(Picker { within: None, wanted: self.wanted, bytes: self.bytes })
+            }
+            None if (self.wanted)(name) => encode(value, self.bytes),
+            _ => Ok(()),
+        }
     }
 
     fn end(self) -> Result<(), Error> {

@@ -1,20 +1,23 @@
 //! A physics world as it is hashed and compared.
 
 use super::Physics;
-use super::fields::encode;
+use super::fields::{encode, encode_inner_fields};
 use super::ledger::{Ledger, Sums};
 use super::saved::{Pending, SavedBody};
 use serde::{Serialize, Serializer, ser::Error as _};
 use std::sync::{MutexGuard, PoisonError};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Rapier's search trees and islands are left out. They are as large as the level, and follow from the rest.
+/// Rapier's search trees and islands are left out. They are as large as the level, and a difference in them shows
+/// once it has moved something.
 #[derive(Serialize)]
 struct Fields {
     /// Those that are not fixed, so that a difference in one is named.
     bodies: Vec<SavedBody>,
     digests: Sums,
     owners: u64,
+    /// What decides the handle of the next body and the next collider.
+    next_handles: u64,
     contacts: u64,
     joints: u64,
     soft_bodies: u64,
@@ -45,6 +48,9 @@ impl Physics {
             Some(&known) => known,
             None => digest(&self.owners).map(|found| *self.owners_digest.get_or_init(|| found))?,
         };
+        let (mut next_handles, is_no_member) = (Vec::new(), |name: &str| name != "items");
+        encode_inner_fields(&world.bodies, "bodies", is_no_member, &mut next_handles)?;
+        encode_inner_fields(&world.colliders, "colliders", is_no_member, &mut next_handles)?;
         let mut contacts = Vec::new();
         world.narrow_phase.contact_pairs().try_for_each(|pair| encode(pair, &mut contacts))?;
         world.narrow_phase.intersection_pairs().try_for_each(|pair| encode(&pair, &mut contacts))?;
@@ -52,6 +58,7 @@ impl Physics {
             bodies: ledger.moving(world).map(SavedBody::of).collect(),
             digests,
             owners,
+            next_handles: xxh3_64(&next_handles),
             contacts: xxh3_64(&contacts),
             joints: digest(&(&world.impulse_joints, &world.multibody_joints, Pending::of(self)))?,
             soft_bodies: digest(&world.soft_bodies)?,

@@ -20,12 +20,12 @@ struct Account {
     count: usize,
     /// The members that are to be read at the next hash.
     watched: BTreeSet<u32>,
-    /// A member and its address. While that stays, the set is the one that the account was kept for.
-    anchor: Option<(u32, usize)>,
+    /// Two members and their addresses. While either stays, the set is the one that the account was kept for.
+    anchors: [Option<(u32, usize)>; 2],
 }
 
-fn address<T>(member: Option<&T>) -> Option<usize> {
-    member.map(|member| std::ptr::from_ref(member).addr())
+fn anchor<'a, T: 'a>(index: u32, member: &impl Fn(u32) -> Option<&'a T>) -> Option<(u32, usize)> {
+    Some((index, std::ptr::from_ref(member(index)?).addr()))
 }
 
 impl Account {
@@ -36,25 +36,26 @@ impl Account {
         self.count = self.count + usize::from(digest != 0) - usize::from(old != 0);
     }
 
-    /// Has every member read again. Each comes with its index, and with whether it is likely to stay.
-    fn reopen<'a, T: 'a>(&mut self, members: impl Iterator<Item = (u32, &'a T, bool)>) {
-        *self = Self::default();
-        let mut is_anchor_lasting = false;
-        for (index, member, is_lasting) in members {
-            self.watched.insert(index);
-            if !is_anchor_lasting {
-                self.anchor = Some(index).zip(address(Some(member)));
-                is_anchor_lasting = is_lasting;
-            }
-        }
+    /// Has every member read again.
+    fn reopen<'a, T: 'a>(&mut self, indices: impl Iterator<Item = u32>, member: impl Fn(u32) -> Option<&'a T>) {
+        *self = Self { watched: indices.collect(), ..Self::default() };
+        self.anchors = [self.watched.first(), self.watched.last()].map(|index| anchor(*index?, &member));
     }
 
-    fn is_for<'a, T: 'a>(&self, member: impl Fn(u32) -> Option<&'a T>) -> bool {
-        self.anchor.is_some_and(|(index, known)| address(member(index)) == Some(known))
+    /// Whether `member` reads the set that the account was kept for. If so, an anchor that has gone is replaced.
+    fn keep_hold_of<'a, T: 'a>(&mut self, member: impl Fn(u32) -> Option<&'a T>) -> bool {
+        self.anchors = self.anchors.map(|known| known.filter(|&(index, _)| anchor(index, &member) == known));
+        if let [Some(kept), None] | [None, Some(kept)] = self.anchors {
+            // Members mostly go from one end or the other.
+            let (middle, end) = (self.digests.len() as u32 / 2, self.digests.len() as u32);
+            let mut others = (middle..end).chain(0..middle).filter(|&index| index != kept.0);
+            self.anchors = [Some(kept), others.find_map(|index| anchor(index, &member))];
+        }
+        self.anchors != [None; 2]
     }
 
     fn move_to<'a, T: 'a>(&mut self, member: impl Fn(u32) -> Option<&'a T>) {
-        self.anchor = self.anchor.and_then(|(index, _)| Some((index, address(member(index))?)));
+        self.anchors = self.anchors.map(|known| anchor(known?.0, &member));
     }
 }
 
@@ -105,6 +106,12 @@ impl Ledger {
         }
     }
 
+    /// To be called before the world is handed out. A set that is replaced twice may come back to its old address.
+    pub fn note_sets(&mut self, world: &PhysicsWorld) {
+        self.bodies.keep_hold_of(|index| body_at(world, index));
+        self.colliders.keep_hold_of(|index| collider_at(world, index));
+    }
+
     /// To be called after rapier has stepped.
     pub fn note_step(&mut self) {
         self.steps = self.steps.map(|steps| steps.wrapping_add(1));
@@ -138,17 +145,12 @@ impl Ledger {
     fn note_lists(&mut self, world: &PhysicsWorld) -> Result<(), Error> {
         let steps = field(&world.broad_phase, "frame_index", &mut self.space)?;
         let is_in_step = self.steps.replace(steps) == Some(steps);
-        if !is_in_step || !self.bodies.is_for(|index| body_at(world, index)) {
-            self.bodies
-                .reopen(world.bodies.iter().map(|(handle, body)| (handle.into_raw_parts().0, body, body.is_fixed())));
+        let (body, collider) = (|index| body_at(world, index), |index| collider_at(world, index));
+        if !is_in_step || !self.bodies.keep_hold_of(body) {
+            self.bodies.reopen(world.bodies.iter().map(|(handle, _)| handle.into_raw_parts().0), body);
         }
-        if !is_in_step || !self.colliders.is_for(|index| collider_at(world, index)) {
-            let is_lasting =
-                |collider: &Collider| !collider.parent().and_then(|body| world.bodies.get(body)).is_some_and(can_move);
-            let colliders = world.colliders.iter();
-            self.colliders.reopen(
-                colliders.map(|(handle, collider)| (handle.into_raw_parts().0, collider, is_lasting(collider))),
-            );
+        if !is_in_step || !self.colliders.keep_hold_of(collider) {
+            self.colliders.reopen(world.colliders.iter().map(|(handle, _)| handle.into_raw_parts().0), collider);
         }
         let bodies: Vec<RigidBodyHandle> = field(&world.bodies, "modified_bodies", &mut self.space)?;
         self.bodies.watched.extend(bodies.iter().map(|handle| handle.into_raw_parts().0));

@@ -1,7 +1,7 @@
 //! Laws 3, 4 and 5: the picture goes on from what was on the screen.
 
 use crate::picture::{CLOSE, Drawn, Picture};
-use crate::plan::{Actor, Cue, HostVerb, Plan, Role, Trait, Verb};
+use crate::plan::{Act, Actor, Cue, HostVerb, Plan, Role, Trait, Verb};
 use crate::play::{Game, PRIORITIES, Script, Sim};
 use crate::{Breach, Outcome, ensure};
 use evenstep::*;
@@ -130,14 +130,16 @@ pub fn a_camera_fades_with_its_target(plan: &Plan, breach: Breach) -> Outcome {
     if plan.cast[0].role == Role::Director {
         plan.cast[0].role = Role::Motion;
     }
+    let is_of_target =
+        |act: &Act| act.who.is_multiple_of(cast) || act.verb == Verb::WriteMany && act.other.is_multiple_of(cast);
     let spoils = |cue: &Cue| match cue.act.verb {
         // No camera can follow in this step what moves after the rigs have run.
         Verb::Write | Verb::WriteMany => cue.priority.is_some_and(|place| PRIORITIES[place] >= Priority::CONSTRAINTS),
         verb => matches!(verb, Verb::Reparent | Verb::Reblend | Verb::Despawn | Verb::Linger),
     };
     for beat in &mut plan.beats {
-        beat.cues.retain(|cue| cue.act.who % cast != 0 || !spoils(cue));
-        beat.guesses.retain(|cue| cue.act.who % cast != 0 || !spoils(cue));
+        beat.cues.retain(|cue| !is_of_target(&cue.act) || !spoils(cue));
+        beat.guesses.retain(|cue| !is_of_target(&cue.act) || !spoils(cue));
         beat.host.retain(|act| act.who % cast != 0 || matches!(act.verb, HostVerb::Look | HostVerb::Pause));
     }
     // A camera that has not had its first step is on no target yet.

@@ -28,7 +28,7 @@ fn body(world: &PhysicsWorld, index: u32) -> RigidBodyHandle {
     world.bodies.get_unknown_gen(index).unwrap().1
 }
 
-const CHANGES: [fn(&mut PhysicsWorld); 14] = [
+const CHANGES: [fn(&mut PhysicsWorld); 15] = [
     |world| collider(world, 1).set_friction(0.5_f64.next_up()),
     |world| collider(world, 1).user_data = 1,
     |world| collider(world, 1).set_translation(Vector::X * 5e-324),
@@ -40,6 +40,10 @@ const CHANGES: [fn(&mut PhysicsWorld); 14] = [
     |world| world.bodies.get_unknown_gen_mut(1).unwrap().0.set_translation(Vector::X * 1e-300, false),
     |world| _ = world.remove_body(body(world, 1)),
     |world| _ = world.remove_body(body(world, 2)),
+    |world| {
+        let probe = world.bodies.insert(RigidBodyBuilder::fixed());
+        world.remove_body(probe);
+    },
     |world| world.gravity.y = 5e-324,
     // Neither of these leaves anything on rapier's lists of changes.
     |world| world.colliders = crate::world(&mut level(0.5_f64.next_up())).colliders.clone(),

@@ -38,7 +38,7 @@ impl Captured {
             let due = self.changes.moving()[word];
             for bit in lanes(due) {
                 let block = 64 * word + bit;
-                // Asked for all at once, the lines would wait for one another, and the work would wait for them.
+                // Its four arrays are prefetched at four points of the work, since a CPU stalls on many requests at once.
                 let soon = Some(block + AHEAD).filter(|&soon| large && due == u64::MAX && soon < tree.blocks.len());
                 if let Some(soon) = soon {
                     tree.blocks[soon].prefetch();

@@ -16,8 +16,9 @@ pub(super) struct Changes {
     /// The blocks to draw in every frame until the next capture, and those to draw once more.
     active: Bits,
     stale: Bits,
-    /// The lanes that have been stirred, and those with their descendants, which are all that a frame need draw.
+    /// The lanes that have been stirred.
     restless: Recent,
+    /// Those and their descendants, which are all that a frame need draw.
     drawn: Recent,
     /// Whether the frame draws every lane of its blocks.
     draws_whole_blocks: bool,
@@ -48,28 +49,31 @@ struct Recent {
     now: Vec<u16>,
     before: Vec<u16>,
     /// Whether each of the two stands for every lane, whatever it holds.
-    is_all: [bool; 2],
+    now_is_all: bool,
+    before_is_all: bool,
 }
-clone_in_place!(Recent { now, before, is_all });
+clone_in_place!(Recent { now, before, now_is_all, before_is_all });
 
 impl Recent {
     fn start_capture(&mut self, settled: Settled) {
-        let [now, before] = self.is_all;
         if settled == Settled::AwaitingFrame {
             self.before.iter_mut().zip(&self.now).for_each(|(before, now)| *before |= now);
+            self.before_is_all |= self.now_is_all;
         } else {
             std::mem::swap(&mut self.before, &mut self.now);
+            self.before_is_all = self.now_is_all;
         }
         self.now.fill(0);
-        self.is_all = [false, now || before && settled == Settled::AwaitingFrame];
+        self.now_is_all = false;
     }
 
     #[inline]
     fn lanes(&self, settled: Settled) -> Lanes<'_> {
-        let [now, before] = self.is_all;
-        let is_forgotten = settled == Settled::Forgotten;
-        let masks = [&self.now[..], if is_forgotten { &self.now } else { &self.before }];
-        Lanes { masks, is_all: now || before && !is_forgotten }
+        if settled == Settled::Forgotten {
+            Lanes { masks: [&self.now; 2], is_all: self.now_is_all }
+        } else {
+            Lanes { masks: [&self.now, &self.before], is_all: self.now_is_all || self.before_is_all }
+        }
     }
 }
 
@@ -187,7 +191,7 @@ impl Changes {
         self.active.add_all(&self.stirred_blocks);
         let all_active =
             self.active.words.iter().map(|word| word.count_ones() as usize).sum::<usize>() == self.stirred.len();
-        self.drawn.is_all[0] |= all_active;
+        self.drawn.now_is_all |= all_active;
         for word in 0..self.stirred_blocks.words.len() {
             for block in lanes(self.stirred_blocks.words[word]).map(|bit| 64 * word + bit) {
                 if !all_active {

@@ -34,7 +34,7 @@ pub(super) struct Shape {
 
 /// How to compose a block: lane by lane, or by pointer doubling, in which each round multiplies a lane by an ancestor
 /// twice as far up.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Plan {
     /// The parent of each linked lane, and `NONE` for the others.
@@ -95,7 +95,7 @@ fn needs_f64_itself(pairs: &Pairs, slot: u32) -> bool {
 impl Layout {
     pub fn grow(&mut self, blocks: usize) {
         grow(&mut self.shapes, blocks, Shape::default());
-        grow(&mut self.plans, blocks, Plan::default());
+        grow(&mut self.plans, blocks, Plan { parents: [NONE; LANES], picks: [0; LANES], outside: [0; LANES] });
         grow(&mut self.late_places, blocks * LANES, NONE);
         grow(&mut self.strains, blocks * LANES, 0);
         self.restructured.cover(blocks * LANES);

@@ -95,16 +95,23 @@ fn store(last: &mut Tape, number: u32, shape: Option<&[u8]>, values: &[u8]) -> O
 
 /// Every part, as of some step.
 #[derive(Debug, Default)]
-pub(crate) struct Fields(BTreeMap<String, BTreeMap<u32, Tape>>);
+pub(crate) struct Fields {
+    sections: BTreeMap<String, BTreeMap<u32, Tape>>,
+    /// About how much memory what has been read takes. A short delta can stand for many zeros, so it has a limit.
+    bytes_read: usize,
+}
 
 impl Fields {
+    const MOST_BYTES: usize = 1 << 30;
+    const BYTES_A_PART: usize = 128;
+
     /// Takes in a step, and gives what is to be stored of it. That does not depend on the rollbacks that led to it.
     pub(super) fn pack(&mut self, changed: &ChangedParts) -> StoredParts {
         let mut stored = StoredParts::new();
         for section in changed.parts.chunk_by(|a, b| a.title == b.title) {
             let Title { rank, name, number } = section[0].title;
             let key = format!("{rank} {name} {number:04}");
-            let known = self.0.entry(key.clone()).or_default();
+            let known = self.sections.entry(key.clone()).or_default();
             let parts = section.iter().filter_map(|ChangedPart { number, shape, values, .. }| {
                 let number = *number as u32;
                 store(known.entry(number).or_default(), number, shape.as_deref(), &changed.values[values.clone()])
@@ -119,18 +126,26 @@ impl Fields {
     pub(super) fn whole(&self) -> StoredParts {
         let afresh =
             |(&number, tape): (&u32, &Tape)| store(&mut Tape::default(), number, Some(&tape.shape), &tape.values);
-        let sections = self.0.iter().map(|(key, parts)| (key.clone(), Vec::from_iter(parts.iter().filter_map(afresh))));
+        let sections =
+            self.sections.iter().map(|(key, parts)| (key.clone(), Vec::from_iter(parts.iter().filter_map(afresh))));
         sections.filter(|(_, parts)| !parts.is_empty()).collect()
     }
 
-    /// `None` if a part is malformed.
+    /// `None` if a part is malformed, or they come to more than any state does.
     pub(super) fn unpack(&mut self, stored: StoredParts) -> Option<()> {
         for (key, parts) in stored {
-            let known = self.0.entry(key).or_default();
+            self.bytes_read += if self.sections.contains_key(&key) { 0 } else { Self::BYTES_A_PART + key.len() };
+            let known = self.sections.entry(key).or_default();
             for StoredPart(number, shape, length, delta) in parts {
+                self.bytes_read += if known.contains_key(&number) { 0 } else { Self::BYTES_A_PART };
                 let last = known.entry(number).or_default();
+                let growth = (length as usize).saturating_sub(last.values.capacity());
+                let growth = growth.saturating_add(
+                    shape.as_ref().map_or(0, |shape| shape.len().saturating_sub(last.shape.capacity())),
+                );
+                self.bytes_read = self.bytes_read.checked_add(growth).filter(|&bytes| bytes <= Self::MOST_BYTES)?;
                 if let Some(shape) = shape {
-                    last.shape = shape.into_vec();
+                    shape[..].clone_into(&mut last.shape);
                 }
                 apply_delta(&mut last.values, length as usize, &delta)?;
             }
@@ -140,7 +155,7 @@ impl Fields {
 
     /// In version 1 the state is one part, whose values are exclusive-or'd whole with their last.
     pub(super) fn unpack_version_1(&mut self, shape: Option<ByteBuf>, mut values: ByteBuf) {
-        let last = self.0.entry(String::new()).or_default().entry(0).or_default();
+        let last = self.sections.entry(String::new()).or_default().entry(0).or_default();
         if let Some(shape) = shape {
             last.shape = shape.into_vec();
         }
@@ -151,7 +166,7 @@ impl Fields {
     /// All the fields, in order.
     pub fn tape(&self) -> Tape {
         let mut all = Tape::default();
-        self.0.values().flat_map(BTreeMap::values).for_each(|part| all.append(part));
+        self.sections.values().flat_map(BTreeMap::values).for_each(|part| all.append(part));
         all
     }
 }

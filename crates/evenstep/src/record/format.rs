@@ -165,6 +165,6 @@ impl Context {
         }
         self.fields
             .unpack(std::mem::take(&mut record.parts))
-            .ok_or_else(|| FORMAT.damaged("a step's fields are malformed"))
+            .ok_or_else(|| FORMAT.damaged("a step's fields are malformed or too large"))
     }
 }

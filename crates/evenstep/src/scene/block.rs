@@ -81,10 +81,6 @@ impl Flags {
     const CHOSEN: u8 = 1 << 3;
     const DISABLED: u8 = 1 << 4;
 
-    pub fn to_bits(self) -> u8 {
-        self.0
-    }
-
     pub fn authority(self) -> Authority {
         Authority::ALL[usize::from(self.0 & Self::AUTHORITY) % Authority::ALL.len()]
     }

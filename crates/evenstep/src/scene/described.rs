@@ -7,7 +7,7 @@ use crate::state::{Section, StateHash, StateWriter, Title};
 use bytemuck::cast_slice;
 use serde::Serialize;
 use std::ops::Range;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// What is in no section. It is small, and is described afresh each time.
 #[derive(Serialize)]
@@ -31,38 +31,45 @@ impl Data {
         out.subject(node.to_bits(), || self.names.get(node.slot).map_or("", |name| name));
     }
 
-    fn describe_nodes(&self, block: usize, out: &mut StateWriter) {
-        let tree = &self.tree;
-        for node in self.shared_slots_of(block).filter_map(|slot| tree.id(slot)) {
+    fn describe_transforms(&self, block: usize, out: &mut StateWriter) {
+        for node in self.shared_slots_of(block).filter_map(|slot| self.tree.id(slot)) {
             self.name_subject(node, out);
-            let flags = tree.flags(node.slot);
-            out.transform(&tree.transform(node.slot));
-            out.field("parent", &tree.id(tree.parent(node.slot)));
-            out.field("authority", &flags.is_chosen().then(|| flags.authority()));
-            out.field("enabled", &!flags.disabled());
-            out.field("name", &self.names.get(node.slot));
-            if let Some(sibling) = tree.id(tree.previous_shared_sibling(node.slot)) {
-                out.field("previous_sibling", &sibling);
-            }
-        }
-        // The generation of an empty slot decides an id to come.
-        for slot in self.shared_slots_of(block).filter(|&slot| tree.id(slot).is_none()) {
-            out.add("scene.free_ids", &[slot, tree.generation(slot)]);
+            out.transform(&self.tree.transform(node.slot));
         }
     }
 
-    /// Covers all that [`Data::describe_nodes`] adds. The bytes are little-endian on every platform that is supported.
-    fn digest_of_nodes(&self, block: usize) -> u64 {
-        let (tree, slots) = (&self.tree, self.shared_slots_of(block));
-        if slots.is_empty() {
+    /// Covers all that [`Data::describe_transforms`] adds. The bytes are little-endian on every supported platform.
+    fn digest_of_transforms(&self, block: usize) -> u64 {
+        let (slots, own) = (self.shared_slots_of(block), &self.tree.blocks[block]);
+        let generations: [u32; LANES] = std::array::from_fn(|lane| {
+            let is_counted = own.generations[lane] % 2 == 1 && slots.contains(&((block * LANES + lane) as u32));
+            if is_counted { own.generations[lane] } else { 0 }
+        });
+        if generations == [0; LANES] {
             return 0;
         }
-        let (kin, living) = tree.kin_of(slots.clone());
-        let name = |slot: u32| Some(xxh3_64_with_seed(self.names.get(slot)?.as_bytes(), slot.into()));
-        let names = if self.names.is_empty() { 0 } else { slots.filter_map(name).fold(0, u64::wrapping_add) };
-        let all = &tree.blocks[block].poses;
-        let poses = if living == u16::MAX { all } else { &only_lanes(all, living) };
-        xxh3_64(cast_slice(&[block as u64, names, xxh3_64(cast_slice(&kin)), xxh3_64(cast_slice(&poses.0))]))
+        let poses = if generations.contains(&0) { &only_counted(&own.poses, &generations) } else { &own.poses };
+        xxh3_64(cast_slice(&[block as u64, xxh3_64(cast_slice(&generations)), xxh3_64(cast_slice(&poses.0))]))
+    }
+
+    fn describe_kin(&self, block: usize, out: &mut StateWriter) {
+        let tree = &self.tree;
+        for slot in self.shared_slots_of(block) {
+            let Some(node) = tree.id(slot) else {
+                // The generation of an empty slot decides an id to come.
+                out.add("scene.free_ids", &[slot, tree.generation(slot)]);
+                continue;
+            };
+            let flags = tree.flags(slot);
+            self.name_subject(node, out);
+            out.field("parent", &tree.id(tree.parent(slot)));
+            out.field("authority", &flags.is_chosen().then(|| flags.authority()));
+            out.field("enabled", &!flags.disabled());
+            out.field("name", &self.names.get(slot));
+            if let Some(sibling) = tree.id(tree.previous_shared_sibling(slot)) {
+                out.field("previous_sibling", &sibling);
+            }
+        }
     }
 
     /// Visits the sections in no particular order. By their titles transforms come first, since they are what a reader
@@ -70,24 +77,25 @@ impl Data {
     fn each_section(&self, visit: &mut dyn FnMut(&Section<'_>) -> Result) -> Result {
         let title = |rank, name, number| Title { rank, name, number };
         visit(&Section {
-            title: title(0, "nodes", 0),
-            digests: &self.tree.digests,
-            describe: &|block, out| self.describe_nodes(block, out),
-            quick_digest: Some(&|block| self.digest_of_nodes(block)),
+            title: title(0, "transforms", 0),
+            digests: &self.tree.pose_digests,
+            describe: &|block, out| self.describe_transforms(block, out),
+            quick_digest: Some(&|block| self.digest_of_transforms(block)),
         })?;
         let mut add = |title, digests, describe: &dyn Fn(usize, &mut StateWriter)| {
             visit(&Section { title, digests, describe, quick_digest: None })
         };
+        add(title(1, "nodes", 0), &self.tree.kin_digests, &|block, out| self.describe_kin(block, out))?;
         for table in self.tables.iter().filter(|table| !table.is_empty()) {
             if let Some(column) = &table.column {
-                add(title(1, table.name, 0), &table.digests, &|block, out| column.describe(self, block, out))?;
+                add(title(2, table.name, 0), &table.digests, &|block, out| column.describe(self, block, out))?;
             }
         }
         for resource in &self.resources {
-            add(title(2, resource.name(), 0), resource.digests(), &|_, out| resource.describe(out))?;
+            add(title(3, resource.name(), 0), resource.digests(), &|_, out| resource.describe(out))?;
         }
         for (roster, number) in self.rosters.iter().zip(0..) {
-            add(title(3, "tracking", number), &roster.digests, &|_, out| {
+            add(title(4, "tracking", number), &roster.digests, &|_, out| {
                 // A system that was made after a snapshot outlasts the restore, with no nodes, and must leave no trace.
                 let tracking = self.tracking(roster);
                 if !tracking.nodes.is_empty() {
@@ -131,8 +139,8 @@ impl Data {
     }
 }
 
-fn only_lanes(poses: &PoseBlock, which: u16) -> PoseBlock {
-    PoseBlock(poses.0.map(|row| std::array::from_fn(|lane| if which >> lane & 1 == 1 { row[lane] } else { 0.0 })))
+fn only_counted(poses: &PoseBlock, generations: &[u32; LANES]) -> PoseBlock {
+    PoseBlock(poses.0.map(|row| std::array::from_fn(|lane| if generations[lane] == 0 { 0.0 } else { row[lane] })))
 }
 
 impl Scene {

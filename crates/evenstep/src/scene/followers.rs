@@ -71,7 +71,8 @@ pub(crate) struct Change<'a> {
     pub looks: &'a [LookChange],
     /// Whether a rig's response is added to `after` for the rigs that read it. If not, it is taken to be in there.
     pub passes_on: bool,
-    /// Whether it moves only the nodes of the jump that is being made. Rigs that answer it are then added to that.
+    /// Whether it moves only the nodes of the jump that is being made. Each rig that answers is then added to that
+    /// jump, so that its own followers are asked, and the caller is to take it out again.
     pub is_of_jump: bool,
     /// Which rigs are asked.
     pub is_due: &'a dyn Fn(&Scene, NodeId) -> bool,

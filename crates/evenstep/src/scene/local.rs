@@ -27,7 +27,7 @@ pub(super) struct Locals {
     /// Local nodes that were despawned with a shared ancestor, which a rollback may bring back.
     orphans: Shelf,
     rolling_back: bool,
-    /// No slot below this is free.
+    /// Each slot below this has a node, or is kept for one.
     search_from: u32,
 }
 
@@ -92,10 +92,11 @@ impl Scene {
             return self.data.tree.next_id();
         }
         let (tree, Locals { aside, orphans, search_from, .. }) = (&self.data.tree, &mut self.locals);
-        let mut free = (*search_from..tree.reserved).filter(|&slot| tree.is_reusable(slot) && !aside.has(slot));
-        *search_from = free.clone().next().unwrap_or(tree.reserved);
+        let is_free = |&slot: &u32| tree.is_reusable(slot) && !aside.has(slot);
+        let unused = (*search_from..tree.reserved).filter(is_free).find(|&slot| !orphans.has(slot));
+        *search_from = unused.unwrap_or(tree.reserved);
         // An orphan keeps its slot until there is no other.
-        let slot = free.clone().find(|&slot| !orphans.has(slot)).or_else(|| free.next()).ok_or(Error::NoLocalRoom)?;
+        let slot = unused.or_else(|| (0..tree.reserved).find(is_free)).ok_or(Error::NoLocalRoom)?;
         orphans.remove(slot);
         Ok(tree.next_id_in(slot))
     }

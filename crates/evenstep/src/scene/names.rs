@@ -18,10 +18,6 @@ impl Names {
         self.by_slot.get(slot)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.by_slot.is_empty()
-    }
-
     pub fn set(&mut self, slot: u32, name: Option<Arc<str>>) {
         if let Some(old) = self.by_slot.remove(slot) {
             self.by_hash.remove(&(xxh3_64(old.as_bytes()), slot));

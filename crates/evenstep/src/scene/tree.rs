@@ -32,12 +32,13 @@ pub(crate) struct Tree {
     pub(super) reserved: u32,
     pub living: usize,
     revision: Revision,
-    /// Of each block's shared nodes.
-    pub(super) digests: Digests,
+    /// For each block's shared nodes: of their transforms, and of all else that the tree and the names have of them.
+    pub(super) pose_digests: Digests,
+    pub(super) kin_digests: Digests,
     /// The blocks in which a transform, a channel or a way of drawing has changed since `sync_unread` last looked.
     pub unread: Bits,
 }
-clone_in_place!(Tree { blocks, links, written, free, reserved, living, revision, digests, unread });
+clone_in_place!(Tree { blocks, links, written, free, reserved, living, revision, pose_digests, kin_digests, unread });
 
 /// Counts the changes to which nodes there are and who owns them. Becoming a copy of another tree is one.
 #[derive(Debug, Default)]
@@ -83,7 +84,7 @@ impl Tree {
 
     fn note_new_owner(&mut self, slot: u32) {
         self.revision.0 += 1;
-        self.digests.spoil(slot as usize / LANES);
+        self.kin_digests.spoil(slot as usize / LANES);
     }
 
     /// The id that the next shared node gets.
@@ -138,6 +139,7 @@ impl Tree {
     }
 
     pub fn set_generation(&mut self, slot: u32, generation: u32) {
+        self.pose_digests.spoil(slot as usize / LANES);
         self.note_new_owner(slot);
         self.blocks[slot as usize / LANES].generations[slot as usize % LANES] = generation;
     }
@@ -196,7 +198,7 @@ impl Tree {
     pub fn writing_lanes(&mut self, block: usize, lanes: u16) -> &mut Block {
         self.written.mark(block);
         self.unread.mark(block);
-        self.digests.spoil(block);
+        self.pose_digests.spoil(block);
         let block = &mut self.blocks[block];
         block.written |= lanes;
         block
@@ -251,7 +253,7 @@ impl Tree {
         };
         let own = &mut self.links[slot as usize];
         (own.parent, own.earlier) = (parent, last);
-        self.digests.spoil(slot as usize / LANES);
+        self.kin_digests.spoil(slot as usize / LANES);
     }
 
     /// Makes it a root.
@@ -267,30 +269,13 @@ impl Tree {
         self.links[if later == NONE { first } else { later } as usize].earlier = earlier;
         self.links[slot as usize] = Links { first_child, ..UNLINKED };
         if slot >= self.reserved {
-            self.digests.spoil(slot as usize / LANES);
-            let mut next = later;
-            while next < self.reserved {
-                next = self.links[next as usize].later;
-            }
-            if next != NONE {
-                self.digests.spoil(next as usize / LANES);
+            self.kin_digests.spoil(slot as usize / LANES);
+            // The next shared sibling now has another before it.
+            let siblings = std::iter::successors(Some(later), |&at| Some(self.links.get(at as usize)?.later));
+            if let Some(next) = siblings.take_while(|&at| at != NONE).find(|&at| at >= self.reserved) {
+                self.kin_digests.spoil(next as usize / LANES);
             }
         }
-    }
-
-    /// For some slots of one block, by lane: the generation, and a node's flags, parent and previous shared sibling.
-    /// Then the lanes that have nodes.
-    pub fn kin_of(&self, slots: std::ops::Range<u32>) -> ([[u32; 4]; LANES], u16) {
-        let (block, mut kin, mut living) = (&self.blocks[slots.start as usize / LANES], [[0; 4]; LANES], 0);
-        for (links, slot) in self.links[slots.start as usize..slots.end as usize].iter().zip(slots) {
-            let lane = slot as usize % LANES;
-            let is_living = block.generations[lane] % 2 == 1;
-            let flags = if is_living { block.flags[lane].to_bits() } else { 0 };
-            let sibling = if links.parent == NONE { NONE } else { self.previous_shared_sibling(slot) };
-            kin[lane] = [block.generations[lane], flags.into(), links.parent, sibling];
-            living |= u16::from(is_living) << lane;
-        }
-        (kin, living)
     }
 
     /// The nearest shared node before this one among its parent's children, or `NONE`.

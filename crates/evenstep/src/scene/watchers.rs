@@ -25,7 +25,7 @@ pub(super) struct Watchers {
     followed: Vec<u32>,
     /// How many links are from before their rig was last asked.
     outdated: usize,
-    /// Whether every rig that is not marked in its table has been asked.
+    /// Whether it has every rig, but for those that their tables mark as retargeted.
     is_whole: bool,
     sweep: Sweep,
 }

@@ -63,12 +63,16 @@ fn edit(sim: &mut Simulation, random: &mut Random) -> Result {
         7 => sim.reparent(node, Some(other)),
         8 => sim.attach(node, Counted(number)),
         9 => sim.update(node, |_: Counted| Counted(number)),
-        10 => Ok(drop((sim.detach::<Counted>(node), sim.detach::<Motion>(other)))),
+        10 => {
+            sim.detach::<Counted>(node);
+            sim.detach::<Motion>(other);
+            Ok(())
+        }
         11 => sim.set_enabled(node, number < 500).and(sim.set_authority(other, Authority::Manual)),
         12 => sim.warp(node, Transform::IDENTITY.turned([0.1; 3])),
         13 => sim.set_scale(node, [f64::from(number + 1) / 500.0; 3]),
         14 => note(sim, number),
-        _ => Ok(sim.step()),
+        _ => sim.begin_step().and_then(|()| sim.end_step()),
     }
 }
 

@@ -64,6 +64,24 @@ fn rewrapped(file: &[u8], mut change: impl FnMut(u8, &mut Vec<u8>)) -> Vec<u8> {
     out
 }
 
+#[test]
+fn a_part_that_claims_more_than_any_state_holds_is_refused() {
+    let claiming = |length: u32| {
+        let part =
+            Value::Array(vec![0.into(), Value::Null, length.into(), Value::Bytes(vec![0; length as usize / 64])]);
+        let parts = Value::Map(vec![("zeros".into(), Value::Array(vec![part]))]);
+        let file = rewrapped(&record(game(), 1, full, idle), |kind, content| {
+            if kind == 2 {
+                content.truncate(8);
+                ciborium::into_writer(&[Value::Map(vec![("parts".into(), parts.clone())])], content).unwrap();
+            }
+        });
+        open(&file).last_step()
+    };
+    assert_eq!(claiming(6400), Ok(1));
+    assert!(claiming(1 << 30).unwrap_err().to_string().contains("too large"));
+}
+
 /// Changes about one value in `odds`, in CBOR that may have more of it inside its byte strings.
 fn mutate_bytes(bytes: &mut Vec<u8>, random: &mut Random, odds: usize) {
     let mut rest = &bytes[..];

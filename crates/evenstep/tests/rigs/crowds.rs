@@ -37,9 +37,8 @@ fn town(is_wanted: impl Fn(usize) -> bool) -> Vec<Option<[[f64; 3]; 2]>> {
 
 #[test]
 fn a_camera_among_many_meets_the_solids_that_it_would_meet_alone() {
-    let together = town(|_| true);
-    for camera in 0..24 {
-        assert_eq!(town(|number| number == camera)[camera], together[camera], "camera {camera}");
+    for (camera, together) in town(|_| true).into_iter().enumerate() {
+        assert_eq!(town(|number| number == camera)[camera], together, "camera {camera}");
     }
 }
 

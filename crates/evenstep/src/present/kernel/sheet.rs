@@ -63,6 +63,7 @@ impl Sheet<'_> {
                 scatter_native(simd, entries, cast_slice_mut(&mut locals[part * width..]));
             }
         }
+        // The remainder shows the compiler that a lane is in range.
         for lane in lanes(due).map(|lane| lane % LANES) {
             matrices[own + lane] = match matrices.get(self.plan.parents[lane] as usize - self.first * LANES) {
                 Some(parent) => product_of_one(simd, parent, &locals[lane]),
