@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 /// All of a simulation's state after some step, and beside it how its nodes are drawn.
 pub struct Snapshot {
-    pub(super) data: Data,
+    /// Boxed, so that the locks of its digests are not within the snapshot itself.
+    pub(super) data: Box<Data>,
     pub(super) progress: Progress,
 }
 
@@ -39,7 +40,7 @@ impl Snapshot {
 
 impl Clone for Snapshot {
     fn clone(&self) -> Self {
-        let mut copy = Self { data: Data::default(), progress: self.progress.clone() };
+        let mut copy = Self { data: Box::default(), progress: self.progress.clone() };
         copy.clone_from(self);
         copy
     }
@@ -66,7 +67,7 @@ impl<I: Input> Simulation<I> {
 
     /// A copy of the state. Take it between steps.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot { data: Data::default(), progress: self.scheduler.progress().clone() };
+        let mut snapshot = Snapshot { data: Box::default(), progress: self.scheduler.progress().clone() };
         self.snapshot_into(&mut snapshot);
         snapshot
     }
@@ -94,7 +95,7 @@ impl<I: Input> Simulation<I> {
         if saved.simulation.steps > u64::MAX / 4 {
             return Err(FORMAT.damaged("its count of steps is impossible"));
         }
-        Ok(Snapshot { data: self.scene.load(saved.scene)?, progress: saved.simulation })
+        Ok(Snapshot { data: Box::new(self.scene.load(saved.scene)?), progress: saved.simulation })
     }
 
     pub(crate) fn describe(&self, out: &mut StateWriter) {
