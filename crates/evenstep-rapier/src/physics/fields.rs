@@ -3,6 +3,7 @@
 use postcard::Error;
 use serde::de::DeserializeOwned;
 use serde::ser::{Impossible, Serialize, SerializeStruct, Serializer};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Adds to `bytes` those fields of a struct whose names `wanted` holds for. The others cost nothing.
 pub(super) fn encode_fields(
@@ -33,6 +34,10 @@ pub(super) fn field<T: DeserializeOwned>(value: &impl Serialize, name: &str, spa
 pub(super) fn encode(value: &(impl Serialize + ?Sized), bytes: &mut Vec<u8>) -> Result<(), Error> {
     *bytes = postcard::to_extend(value, std::mem::take(bytes))?;
     Ok(())
+}
+
+pub(super) fn digest(value: &impl Serialize) -> Result<u64, Error> {
+    postcard::to_allocvec(value).map(|bytes| xxh3_64(&bytes))
 }
 
 struct Picker<'a, F> {

@@ -1,7 +1,7 @@
 //! A physics world as it is hashed and compared.
 
 use super::Physics;
-use super::fields::{encode, encode_inner_fields};
+use super::fields::{digest, encode, encode_inner_fields};
 use super::ledger::{Ledger, Sums};
 use super::saved::{Pending, SavedBody};
 use serde::{Serialize, Serializer, ser::Error as _};
@@ -30,10 +30,6 @@ impl Serialize for Hashed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.hashed_fields().map_err(S::Error::custom)?.serialize(serializer)
     }
-}
-
-fn digest(value: &impl Serialize) -> postcard::Result<u64> {
-    postcard::to_allocvec(value).map(|bytes| xxh3_64(&bytes))
 }
 
 impl Physics {

@@ -4,7 +4,7 @@
 //! those lists, so they are noted before each. If a set has been replaced, or the world has been stepped by somebody
 //! else, everything is read again.
 
-use super::fields::{encode, encode_fields, field};
+use super::fields::{digest, encode, encode_fields, field};
 use postcard::Error;
 use rapier3d_f64::prelude::*;
 use serde::Serialize;
@@ -94,10 +94,6 @@ fn collider_at(world: &PhysicsWorld, index: u32) -> Option<&Collider> {
     Some(world.colliders.get_unknown_gen(index)?.0)
 }
 
-fn can_move(body: &RigidBody) -> bool {
-    !body.is_fixed() || body.is_soft_frame()
-}
-
 impl Ledger {
     /// To be called before rapier steps.
     pub fn note_changes(&mut self, world: &PhysicsWorld) {
@@ -139,7 +135,7 @@ impl Ledger {
     /// The bodies that could move at the last [`Ledger::sums`], in the order of their indices.
     pub fn moving<'a>(&'a self, world: &'a PhysicsWorld) -> impl Iterator<Item = (RigidBodyHandle, &'a RigidBody)> {
         let watched = self.bodies.watched.iter().filter_map(|&index| world.bodies.get_unknown_gen(index));
-        watched.filter(|(body, _)| can_move(body)).map(|(body, handle)| (handle, body))
+        watched.filter(|(body, _)| !body.is_fixed()).map(|(body, handle)| (handle, body))
     }
 
     fn note_lists(&mut self, world: &PhysicsWorld) -> Result<(), Error> {
@@ -194,12 +190,12 @@ impl Ledger {
             return Ok(true);
         };
         // Rapier may change these in a fixed body without listing it, and they have no effect there.
-        let is_wanted = |name: &str| can_move(body) || !matches!(name, "ids" | "activation");
+        let is_wanted = |name: &str| !body.is_fixed() || !matches!(name, "ids" | "activation");
         self.space.clear();
         encode(&handle, &mut self.space)?;
         encode_fields(body, is_wanted, &mut self.space)?;
         self.bodies.set(index, xxh3_64(&self.space).max(1));
-        Ok(!can_move(body) && self.has_no_changes(body)?)
+        Ok(body.is_fixed() && self.has_no_changes(body)?)
     }
 
     /// As [`Ledger::read_body`]. One on a body that moves is watched again with that body.
@@ -213,7 +209,7 @@ impl Ledger {
         let shape = collider.shared_shape().clone();
         let shape_digest = match before.filter(|before| Arc::ptr_eq(&before.shape.0, &shape.0)) {
             Some(before) => before.shape_digest,
-            None => xxh3_64(&postcard::to_allocvec(&shape)?),
+            None => digest(&shape)?,
         };
         let parent = collider.parent().map(|body| body.into_raw_parts().0);
         self.known[index as usize] = Some(Known { shape, shape_digest, parent });

@@ -13,7 +13,7 @@ pub(crate) struct BoxIndex {
 }
 
 impl BoxIndex {
-    /// Filling the tree costs about as much as this many queries that look at every box.
+    /// The first few queries look at every box, so that a game with one camera never fills the tree.
     const QUERIES_WITHOUT: u32 = 4;
 
     pub fn lend(scene: &mut Scene) -> Self {

@@ -4,7 +4,7 @@ use super::{NodeId, Scene};
 use glam::DVec3;
 
 /// A box along the world's axes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub min: DVec3,
     pub max: DVec3,

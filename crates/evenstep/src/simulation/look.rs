@@ -19,7 +19,8 @@ struct Handed {
 
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    /// For each camera with input that no step has had, in order: `after` is all of it, and `before` what the picture shows.
+    /// For each camera with input that no step has had, in order: `after` is all of it, and `before` what the
+    /// picture shows.
     pending: Vec<LookChange>,
     /// What recent steps were handed, oldest first, for when they are run again.
     handed: VecDeque<Handed>,

@@ -58,7 +58,8 @@ impl std::fmt::Debug for Snapshot {
 }
 
 impl<I: Input> Simulation<I> {
-    /// A hash of the state, which costs only what has changed since the last. It fails only if a user's type refuses to be serialised.
+    /// A hash of the state, which costs only what has changed since the last. It fails only if a user's type
+    /// refuses to be serialised.
     pub fn hash(&self) -> Result<StateHash> {
         let mut writer = StateWriter::hashing();
         self.describe(&mut writer);

@@ -15,7 +15,7 @@ pub(crate) enum Packing {
     Plain,
 }
 
-/// DEFLATE's stored blocks. Asking the compressor for them is several times slower.
+/// DEFLATE's stored blocks, which are plain copies.
 fn stored_blocks(content: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(content.len() + content.len() / 1024 + 10);
     for (block, is_last) in content.chunks(u16::MAX.into()).map(|block| (block, false)).chain([(&[][..], true)]) {

@@ -106,7 +106,7 @@ impl StateWriter {
         }
     }
 
-    /// As [`StateWriter::field`] with no name, but several times faster. The transform must be finite.
+    /// As [`StateWriter::field`] with no name, but with a shape that is made only once. The transform must be finite.
     pub(crate) fn transform(&mut self, transform: &Transform) {
         static SHAPE: LazyLock<Vec<u8>> = LazyLock::new(|| {
             let mut writer = StateWriter::taping();
