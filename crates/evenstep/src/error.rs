@@ -102,6 +102,9 @@ pub enum Error {
     /// Anything else. A game's own system can fail with this.
     #[error("{0}")]
     Other(String),
+    /// A snapshot or a recording would take more memory to load than it may.
+    #[error("{0}")]
+    TooLarge(String),
 }
 
 macro_rules! kinds {
@@ -153,6 +156,7 @@ kinds! {
     Io => "io",
     Diverged => "diverged",
     Other => "other",
+    TooLarge => "too_large",
 }
 
 impl Error {
@@ -163,6 +167,10 @@ impl Error {
 
     pub(crate) fn io(what: impl std::fmt::Display, error: &std::io::Error) -> Self {
         Self::Io { kind: error.kind(), message: format!("{what}: {error}.") }
+    }
+
+    pub(crate) fn over_limit(what: &str, limit: usize) -> Self {
+        Self::TooLarge(format!("the {what} may take more memory to load than the limit of {limit} bytes."))
     }
 
     /// Makes an error about a value say which node it was for.

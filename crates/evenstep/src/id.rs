@@ -1,7 +1,7 @@
 //! Ids of nodes, and how reports name them.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::{fmt, sync::Arc};
+use std::{cell::Cell, fmt, sync::Arc};
 
 /// Names a node. Once the node is despawned its id is stale, and never names another node of that scene.
 ///
@@ -55,7 +55,44 @@ impl Serialize for NodeId {
 
 impl<'de> Deserialize<'de> for NodeId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bits(u64::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("not a node id"))
+        let id = Self::from_bits(u64::deserialize(deserializer)?);
+        id.map(|id| RENUMBERING.get().apply(id)).ok_or_else(|| serde::de::Error::custom("not a node id"))
+    }
+}
+
+/// The move of every shared id that comes of another count of local nodes.
+#[derive(Clone, Copy)]
+pub(crate) struct Renumbering {
+    pub from: u32,
+    pub to: u32,
+}
+
+thread_local! {
+    /// Ids may be anywhere in users' types, and serde has no other way to hand them a context.
+    static RENUMBERING: Cell<Renumbering> = const { Cell::new(Renumbering { from: 0, to: 0 }) };
+}
+
+impl Renumbering {
+    /// Runs `load`, in which each id that this thread deserialises is renumbered.
+    pub fn during<R>(self, load: impl FnOnce() -> R) -> R {
+        struct Undo(Renumbering);
+        impl Drop for Undo {
+            fn drop(&mut self) {
+                RENUMBERING.set(self.0);
+            }
+        }
+        let _undo = Undo(RENUMBERING.replace(self));
+        load()
+    }
+
+    fn apply(self, id: NodeId) -> NodeId {
+        let slot = match id.slot.checked_sub(self.from) {
+            Some(shared) => shared.saturating_add(self.to),
+            None if id.slot < self.to => id.slot,
+            // A local id that there is no longer room for must not come to name a shared node.
+            None => NodeId::MOST_SLOTS as u32,
+        };
+        NodeId { slot, ..id }
     }
 }
 

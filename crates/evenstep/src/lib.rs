@@ -45,16 +45,19 @@ pub use motion::{
     AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Trajectory,
 };
 pub use present::{
-    FloatingOrigin, Frame, Matrix, Override, PoseBuffer, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
+    FloatingOrigin, Frame, Matrix, Override, PoseBuffer, Ray, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
 };
 pub use proof::{Game, Judder, JudderMeter, Verdict, Verify};
 pub use record::{Recorder, Recording};
 pub use rig::{
-    Attachment, Avoid, Axes, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing, Group,
-    Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target, Transition,
-    Zoom,
+    Attachment, Avoid, Axes, ClipSpace, Confiner, ConstraintSystem, DepthRange, Director, FirstPerson, Follow, Framing,
+    Group, Impulse, ImpulseListener, Lens, LookAt, Orbit, Phase, Rail, Rig, Shake, Shot, Solid, Stage, Target,
+    Transition, Zoom,
 };
-pub use scene::{Ball, Blend, Channel, Component, Components, Jump, Node, NodeList, Resource, Scene, Solids};
+pub use scene::{
+    Ball, Blend, Channel, Component, Components, Jump, LeftOut, LoadOptions, Node, NodeList, Resource, Scene, Solids,
+    UntrustedSave,
+};
 pub use simulation::{Simulation, Snapshot};
 pub use state::{State, StateWriter};
 pub use step::{

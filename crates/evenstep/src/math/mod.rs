@@ -19,6 +19,7 @@ pub use precision::Precision;
 pub use shift::Shift;
 pub use spline::Spline;
 pub use spring::Spring;
+pub(crate) use spring::Sprung;
 pub use transform::Transform;
 pub(crate) use transform::is_usual;
 pub(crate) use world::World;

@@ -221,6 +221,14 @@ impl Spring {
         state.step(&mut self.damper, goal, axes, dt)
     }
 
+    /// [`Spring::follow`] for a setting, whose changes are jumps of the goal and not its motion.
+    pub(crate) fn settle_on(&mut self, from: DVec3, goal: DVec3, dt: f64) -> DVec3 {
+        if let Some(state) = &mut self.state {
+            state.goal = goal;
+        }
+        self.follow(from, goal, None, dt)
+    }
+
     /// Takes over the motion of the spring that it replaces.
     pub(crate) fn continuing(self, old: Option<Self>) -> Self {
         Self { state: old.and_then(|old| old.state).filter(|_| self.start.is_none()), ..self }

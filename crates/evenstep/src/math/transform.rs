@@ -1,6 +1,6 @@
 //! A node's position, rotation and scale.
 
-use super::{IntoRotation, IntoVector, lerp, quaternion, rotation, vector};
+use super::{IntoRotation, IntoVector, World, lerp, quaternion, rotation, vector};
 use crate::error::{Error, Result, finite_vector};
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -98,6 +98,19 @@ impl Transform {
         (self.rotation * vector(local)).to_array()
     }
 
+    /// A point in this transform's frame, in its parent's.
+    pub fn point(&self, local: impl IntoVector) -> [f64; 3] {
+        (self.position + self.rotation * (self.scale * vector(local))).to_array()
+    }
+
+    /// The transform that undoes this one, so that `parent.inverse() * world` is a local transform. It is exact where
+    /// the scale is the same on every axis, since a transform cannot hold a shear.
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        let (rotation, scale) = (self.rotation.conjugate(), self.scale.recip());
+        Self { position: scale * (rotation * -self.position), rotation, scale }
+    }
+
     pub(crate) fn affine(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
@@ -127,6 +140,15 @@ impl Transform {
             rotation: rotation::slerp(self.rotation, to.rotation, t),
             scale: DVec3::select(mirrored, to.scale, lerp(self.scale, to.scale, t)),
         }
+    }
+}
+
+/// `parent * child` is the child's transform in the parent's parent's frame, just as a scene works it out.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, child: Self) -> Self {
+        World::IDENTITY.child(&self).child(&child).transform()
     }
 }
 

@@ -56,6 +56,9 @@ pub struct Remote {
     /// What the last step played.
     #[serde(default)]
     shown: Option<Sample>,
+    /// Whether the game has teleported the node away from that.
+    #[serde(default)]
+    is_displaced: bool,
 }
 
 impl Default for Remote {
@@ -79,6 +82,7 @@ impl Remote {
             guess_for: 0.0,
             starved: false,
             shown: None,
+            is_displaced: false,
         }
     }
 
@@ -209,9 +213,9 @@ impl Remote {
             (None, _) => from.pose,
         };
         self.starved = after.is_none();
-        self.shown = Some(Sample { time, pose, cuts: from.cuts });
+        let last = self.shown.replace(Sample { time, pose, cuts: from.cuts });
         let is_cut = self.shown_cuts.replace(from.cuts) != Some(from.cuts);
-        Some((pose, is_cut.then_some(from.pose)))
+        Some((pose, is_cut.then_some(from.pose).or(last.filter(|_| self.is_displaced).map(|last| last.pose))))
     }
 
     pub(super) fn play(scene: &mut Scene, node: NodeId, tick: Tick) -> Result {
@@ -224,6 +228,9 @@ impl Remote {
         if let Some(landing) = landing {
             let scale = scene.tree().transform(node.slot).scale;
             scene.cut_now(node.slot, &Transform { scale, ..landing }.checked()?);
+            if let Some(remote) = scene.get_mut::<Self>(node) {
+                remote.is_displaced = false;
+            }
         }
         scene.write(node, Some(pose.position), Some(pose.rotation))
     }
@@ -242,6 +249,11 @@ impl Component for Remote {
     fn validate(&self) -> Result {
         require((0.0..=1.0).contains(&self.max_delay), "max_delay", "from 0 to 1 second")?;
         not_negative(self.guess_for, "guess_for")
+    }
+
+    /// Its poses take the node back from a teleport, and that is a cut too.
+    fn on_cut(&mut self, jump: &Jump) {
+        self.is_displaced |= jump.correction.is_none() && !jump.is_nothing();
     }
 
     fn on_warp(&mut self, jump: &Jump) {

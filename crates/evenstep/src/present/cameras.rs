@@ -64,6 +64,13 @@ impl Captured {
         }
     }
 
+    /// Lays shake at the clock's pace over a node, with its share, or takes that away.
+    pub(crate) fn set_tremor(&mut self, node: NodeId, tremor: Option<(Offset, f64)>) {
+        if let Some(slot) = self.pairs.slot(node) {
+            self.change_layers(slot, |layers| layers.tremor = tremor);
+        }
+    }
+
     fn add_rescue(&mut self, slot: u32, offset: Offset) {
         if offset.is_finite() {
             self.change_layers(slot, |layers| layers.rescue = Some(layers.rescue.unwrap_or_default().then(&offset)));

@@ -135,6 +135,27 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
+    /// Writes a skin's joint matrices to the start of `out`: each joint's matrix times its inverse bind matrix. They
+    /// take a vertex to the frame of `mesh`, or with `None` to that of [`Frame::matrices`]. A joint that is not drawn
+    /// gets zeros, and so do all if the mesh is not drawn or has a scale of zero.
+    pub fn write_joint_matrices(
+        &self,
+        mesh: Option<NodeId>,
+        joints: &[NodeId],
+        inverse_binds: &[Matrix],
+        out: &mut [Matrix],
+    ) -> Result {
+        require(inverse_binds.len() == joints.len(), "the inverse bind matrices", "as many as the joints")?;
+        self.write_matrices(joints, out)?;
+        let inward = mesh.map(|mesh| self.matrix(mesh).and_then(|matrix| matrix.inverse()).unwrap_or_default());
+        for ((out, &bind), &joint) in out.iter_mut().zip(inverse_binds).zip(joints) {
+            if self.contains(joint) {
+                *out = inward.map_or(*out, |inward| inward * *out) * bind;
+            }
+        }
+        Ok(())
+    }
+
     /// Copies [`Frame::matrices`] to the start of `out`, each as the four columns of a 4×4 matrix.
     pub fn write_columns(&self, out: &mut [[[f32; 4]; 4]]) -> Result {
         self.write_columns_in(std::iter::once(0..self.matrices().len()), out)

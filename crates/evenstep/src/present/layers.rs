@@ -17,6 +17,8 @@ pub(super) struct Layers {
     /// The previous and the current shake.
     pub shake: Option<[Offset; 2]>,
     pub fade: Option<Fade>,
+    /// Shake at the clock's pace, and how far it takes the place of the steps' shake, in this frame only.
+    pub tremor: Option<(Offset, f64)>,
     /// What keeps a camera out of a wall, in this frame only.
     pub rescue: Option<Offset>,
     pub over: Option<Override>,
@@ -24,9 +26,9 @@ pub(super) struct Layers {
 
 impl Layers {
     pub fn is_empty(&self) -> bool {
-        let Self { spin, curve, lead, shake, fade, rescue, over } = self;
+        let Self { spin, curve, lead, shake, fade, tremor, rescue, over } = self;
         let has_offsets = lead.is_some() || shake.is_some() || fade.is_some() || rescue.is_some();
-        spin.is_none() && curve.is_none() && !has_offsets && over.is_none()
+        spin.is_none() && curve.is_none() && tremor.is_none() && !has_offsets && over.is_none()
     }
 
     /// Whether what is laid over the pose moves or scales it by more than `limit`.
@@ -56,7 +58,7 @@ impl Layers {
         self.shake.map_or(led, |[from, to]| (from.blend(&to, t) * shake_scale).apply(&led))
     }
 
-    /// The blend with the layers that the picture keeps continuous: all but the rescue and the override.
+    /// The blend with the layers that the picture keeps continuous: all but the tremor, the rescue and the override.
     pub fn continuous(&self, blended: Transform, t: f64, shake_scale: f64) -> Transform {
         let pose = self.before_fade(blended, t, shake_scale);
         self.fade.map_or(pose, |fade| fade.apply(&pose, t))
@@ -64,6 +66,10 @@ impl Layers {
 
     pub fn lay_over(&self, blended: Transform, t: f64, shake_scale: f64) -> Transform {
         let pose = self.continuous(blended, t, shake_scale);
+        let pose = self.tremor.map_or(pose, |(tremor, share)| {
+            let stepped = self.shake.map_or(Offset::ZERO, |[from, to]| from.blend(&to, t));
+            ((tremor - stepped) * (share * shake_scale)).apply(&pose)
+        });
         let pose = self.rescue.map_or(pose, |rescue| rescue.apply(&pose));
         self.over.map_or(pose, |over| over.apply(&pose))
     }

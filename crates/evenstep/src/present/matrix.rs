@@ -19,6 +19,20 @@ impl Matrix {
     /// No entry is drawn larger than this, so that a child that is multiplied by it does not overflow either.
     pub(super) const LARGEST: f32 = 1e18;
 
+    /// The matrix that changes nothing. The default is all zeros, which draws nothing.
+    pub const IDENTITY: Self = Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]] };
+
+    /// From a 4×4 matrix by columns, as glTF stores one. Its last row is left out.
+    pub fn from_columns(columns: [[f32; 4]; 4]) -> Self {
+        Self { rows: std::array::from_fn(|row| columns.map(|column| column[row])) }
+    }
+
+    /// The matrix that undoes this one, or `None` if it flattens space.
+    pub fn inverse(&self) -> Option<Self> {
+        let inverse = self.widen().inverse();
+        inverse.is_finite().then(|| Self::narrow(&inverse))
+    }
+
     /// Where the local origin goes.
     pub fn translation(&self) -> [f32; 3] {
         self.rows.map(|row| row[3])
@@ -53,10 +67,28 @@ impl Matrix {
     /// The view from a camera that is drawn with this matrix. Its scale and shear are left out.
     pub(super) fn view(&self) -> Self {
         let world = self.widen();
-        let back = world.matrix3.z_axis.normalize_or(DVec3::Z);
-        let right = world.matrix3.y_axis.cross(back).try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
-        let axes = DMat3::from_cols(right, back.cross(right), back).transpose();
+        let axes = view_axes(&world).transpose();
         Self::narrow(&DAffine3::from_mat3_translation(axes, -(axes * world.translation)))
+    }
+}
+
+/// Right, up and back for a camera with this transform in the world.
+pub(super) fn view_axes(world: &DAffine3) -> DMat3 {
+    let back = world.matrix3.z_axis.normalize_or(DVec3::Z);
+    let right = world.matrix3.y_axis.cross(back).try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
+    DMat3::from_cols(right, back.cross(right), back)
+}
+
+/// `a * b` does `b` first, as in `view * model`.
+impl std::ops::Mul for Matrix {
+    type Output = Self;
+
+    fn mul(self, first: Self) -> Self {
+        let entry = |row: [f32; 4], column: usize| {
+            let [x, y, z] = first.rows.map(|first| first[column]);
+            row[0] * x + row[1] * y + row[2] * z + if column == 3 { row[3] } else { 0.0 }
+        };
+        Self { rows: self.rows.map(|row| std::array::from_fn(|column| entry(row, column))) }
     }
 }
 

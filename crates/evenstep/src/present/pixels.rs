@@ -57,6 +57,8 @@ pub struct View2d {
     /// The camera's true position less `target`, in world units. Shift the upscaled picture back by it to scroll smoothly.
     pub remainder: [f32; 2],
     pixel: Option<f64>,
+    /// From the grid to the middle of the screen: half a pixel on an axis with an odd number of them.
+    to_middle: DVec2,
 }
 
 fn snapped(point: DVec2, pixel: Option<f64>) -> DVec2 {
@@ -86,6 +88,17 @@ impl View2d {
     /// Where in the world to draw a sprite: its drawn position, on the grid if the screen snaps.
     pub fn place(&self, frame: &Frame<'_>, sprite: NodeId) -> Option<[f32; 2]> {
         on_grid(frame, sprite, self.pixel).map(narrow)
+    }
+
+    /// The view of a layer that scrolls `factor` times as fast as the world on each axis: 0 for the sky, 0.5 for hills,
+    /// and over 1 for a foreground. The layer lines up with the world while the camera is at the origin, and snaps to
+    /// the same grid.
+    #[must_use]
+    pub fn parallax(&self, factor: [f32; 2]) -> Self {
+        let [target, remainder, factor] =
+            [self.target, self.remainder, factor].map(|pair| DVec2::from(pair.map(f64::from)));
+        let scrolled = snapped((target - self.to_middle) * factor, self.pixel) + self.to_middle;
+        Self { target: narrow(scrolled), remainder: narrow((target + remainder) * factor - scrolled), ..*self }
     }
 }
 
@@ -118,7 +131,14 @@ impl Frame<'_> {
         }
         let zoom = DVec2::new(height / width, if screen.y_down { 1.0 } else { -1.0 }) * 2.0 / view;
         let rotation = -pose.angle_2d().to_degrees();
-        Ok(View2d { target: narrow(target), zoom: narrow(zoom), rotation, remainder: narrow(at - target), pixel })
+        Ok(View2d {
+            target: narrow(target),
+            zoom: narrow(zoom),
+            rotation,
+            remainder: narrow(at - target),
+            pixel,
+            to_middle: half,
+        })
     }
 
     /// The axes on which a camera goes along with a sprite, or would if that moved. Both must be drawn.

@@ -129,7 +129,7 @@ impl<R: Read> Recording<R> {
         if self.header.has_keyframes
             && let Some(state) = self.source.skip_to_keyframe(step)?
         {
-            sim.restore(&sim.decode_snapshot(&state)?)?;
+            sim.restore(&sim.decode_snapshot(&state, self.source.memory_limit())?)?;
         }
         while self.source.step < step {
             let ended = |last| {
@@ -174,7 +174,7 @@ impl<R: Read> Recording<R> {
         if let Some(mismatch) = mismatch(header, sim.simulation_version(), rate, sim.seed()) {
             return Ok(Some(Comparison::NotComparable(mismatch)));
         }
-        header.start.changes.iter().try_for_each(|changes| sim.repeat(changes, None))?;
+        header.start.changes.iter().try_for_each(|changes| sim.repeat(changes, None, self.source.memory_limit()))?;
         let difference = check(sim, header.first_step, header.start.hash, self.source.fields())?;
         self.started = difference.is_none();
         Ok(difference.map(Comparison::Different))
@@ -186,8 +186,9 @@ impl<R: Read> Recording<R> {
         sim: &mut Simulation<I>,
         host: &mut dyn FnMut(&mut HostStep<'_, I>) -> Result,
     ) -> Result<Option<Result<StateHash, Difference>>> {
+        let memory_limit = self.source.memory_limit();
         let Some(Played { step, hash, input, changes, fields }) = self.source.next()? else { return Ok(None) };
-        sim.repeat(&changes, Some(input))?;
+        sim.repeat(&changes, Some(input), memory_limit)?;
         sim.step_with(host);
         Ok(Some(check(sim, step, hash, fields)?.map_or(Ok(hash), Err)))
     }

@@ -40,9 +40,15 @@ pub(crate) struct Played<'a> {
 }
 
 impl<R: Read> Recording<R> {
-    /// Reads the start of a recording.
+    /// Reads the start of a recording. The state in it is [trusted](crate::LoadOptions::trusted) when it is played.
     pub fn open(source: R) -> Result<Self> {
-        let mut chunks = FORMAT.open(source)?;
+        Self::open_within(source, usize::MAX)
+    }
+
+    /// [`Recording::open`], with the [limit](crate::LoadOptions::memory_limit) on the memory that each of its chunks,
+    /// and each copy of the state in it, may take.
+    pub fn open_within(source: R, memory_limit: usize) -> Result<Self> {
+        let mut chunks = FORMAT.open(source, memory_limit)?;
         let header = chunks
             .next()?
             .filter(|chunk| chunk.0 == HEADER)
@@ -97,6 +103,10 @@ impl<R: Read> Source<R> {
     /// The fields after the last step given, or those of the start.
     pub fn fields(&self) -> Option<&Fields> {
         self.has_fields.then_some(&self.context.fields)
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.chunks.memory_limit
     }
 
     fn chunk(&mut self) -> Result<Option<(u8, Vec<u8>)>> {

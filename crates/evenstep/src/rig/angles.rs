@@ -21,6 +21,11 @@ impl Default for Angles {
 }
 
 impl Angles {
+    /// The yaw and the upward pitch of a view along `way`.
+    pub fn of_view_along(way: glam::DVec3) -> [f64; 2] {
+        [libm::atan2(-way.x, -way.z), libm::atan2(way.y, way.with_y(0.0).length())]
+    }
+
     fn limit(&self, angles: DVec2) -> DVec2 {
         DVec2::new(angles.x, clamp(angles.y, self.min_pitch, self.max_pitch))
     }

@@ -4,7 +4,7 @@ use super::solid::AllSolids;
 use super::{Phase, Rig, Stage, Surroundings, Target, trail};
 use crate::error::{Result, not_negative};
 use crate::math::lerp;
-use crate::scene::{Jump, NodeId, Scene};
+use crate::scene::{Jump, LayerSet, NodeId, Scene};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub struct Avoid {
     patience: f64,
     blocked_for: f64,
     line: Option<Line>,
+    #[serde(default)]
+    mask: LayerSet,
 }
 
 /// What the last step did.
@@ -42,7 +44,7 @@ impl Default for Avoid {
 impl Avoid {
     /// With a ball of this radius, which should hold the corners of the near plane, and a margin of 0.1.
     pub fn new(radius: f64) -> Self {
-        Self { radius, margin: 0.1, ease_out: 0.0, patience: 0.0, blocked_for: 0.0, line: None }
+        Self { radius, margin: 0.1, ease_out: 0.0, patience: 0.0, blocked_for: 0.0, line: None, mask: LayerSet::ALL }
     }
 
     /// Sets how far short of a solid the ball stops.
@@ -62,6 +64,19 @@ impl Avoid {
     #[must_use]
     pub fn ignore_briefer_than(self, seconds: f64) -> Self {
         Self { patience: seconds, ..self }
+    }
+
+    /// Has it avoid only the solids that are on one of these layers, as bits, so that enemies or foliage do not move
+    /// the camera. A box has its [`Solid::layers`](crate::Solid::layers), and a rapier collider is on the layers of its
+    /// collision groups' memberships.
+    #[must_use]
+    pub fn mask(self, layers: u32) -> Self {
+        Self { mask: LayerSet(layers), ..self }
+    }
+
+    /// The layers that it avoids, which by default are all.
+    pub fn get_mask(&self) -> u32 {
+        self.mask.0
     }
 
     /// The radius of its ball.
@@ -106,7 +121,7 @@ impl Avoid {
         blended: DVec3,
     ) -> Option<DVec3> {
         let line = self.line?;
-        let solids = &AllSolids { scene, around, camera, target: line.target.node() };
+        let solids = &AllSolids { scene, around, camera, target: line.target.node(), mask: self.mask };
         let target = around.pose(scene, line.target).filter(|_| self.is_inside(solids, blended))?;
         let start = target.position + line.start;
         Some(lerp(start, blended, self.free_share(solids, start, blended)))
@@ -122,7 +137,8 @@ impl Stage for Avoid {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let Some((target, start)) = rig.pivot() else { return self.reset() };
         let Some(anchor) = rig.pose_of(target) else { return self.reset() };
-        let (start, end, solids) = (DVec3::from_array(start), rig.at(), &rig.solids());
+        let (start, end) = (DVec3::from_array(start), rig.at());
+        let solids = &AllSolids { mask: self.mask, ..rig.solids() };
         let last = self.line.map(|line| line.shares[1]);
         // Without the game's solids to cast at, the last step's answer is the best guess.
         let guess = last.filter(|_| rig.around.lacks_solids).unwrap_or(1.0);

@@ -1,10 +1,12 @@
 //! Keeping a view inside bounds.
 
-use super::{Lens, Phase, Rig, Stage, WIDESCREEN};
-use crate::error::{Result, finite_vector, positive, require};
-use crate::math::{IntoVector, Shift, vector};
+use super::polygon::{confine_to_polygon, edges};
+use super::{Phase, Rig, Stage, WIDESCREEN};
+use crate::error::{Result, finite_vector, not_negative, positive, require};
+use crate::math::{Ease, IntoVector, Shift, lerp, vector};
 use crate::scene::Jump;
-use glam::{DQuat, DVec2, DVec3};
+use crate::time::Stopwatch;
+use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -18,9 +20,21 @@ pub struct Confiner {
     bounds: Bounds,
     aspect: f64,
     placement: Shift,
+    /// The rooms that it is easing out of, oldest first.
+    #[serde(default)]
+    leaving: Vec<Leaving>,
 }
 
+/// Earlier bounds, and how far it has eased from them to the next.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+struct Leaving {
+    bounds: Bounds,
+    placement: Shift,
+    seconds: f64,
+    elapsed: Stopwatch,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Bounds {
     Cuboid { min: DVec3, max: DVec3 },
@@ -55,12 +69,46 @@ impl Confiner {
         self.aspect
     }
 
-    fn confined(&self, position: DVec3, rotation: DQuat, lens: &Lens) -> DVec3 {
-        let inward = self.placement.rotation.conjugate();
-        let (at, turn) = (inward * (position - self.placement.affine.translation), inward * rotation);
-        let half_view =
-            |depth| ((turn * DVec3::X).abs() * self.aspect + (turn * DVec3::Y).abs()) * lens.half_height(depth);
-        let confined = match &self.bounds {
+    /// Changes to the bounds of `room`, and eases the view from the old ones into them over `seconds`. If those are
+    /// its bounds already nothing changes, so it can be given the hero's room in every step. A cut ends the easing.
+    #[must_use]
+    pub fn ease_to(mut self, room: Self, seconds: f64) -> Self {
+        /// Past this many rooms at once, the oldest is forgotten.
+        const MOST_LEAVING: usize = 16;
+        if (&self.bounds, self.placement) != (&room.bounds, room.placement) {
+            let bounds = std::mem::replace(&mut self.bounds, room.bounds);
+            let placement = std::mem::replace(&mut self.placement, room.placement);
+            self.leaving.drain(..(self.leaving.len() + 1).saturating_sub(MOST_LEAVING));
+            self.leaving.push(Leaving { bounds, placement, seconds, elapsed: Stopwatch::default() });
+        }
+        self
+    }
+
+    fn of(bounds: Bounds) -> Self {
+        Self { bounds, aspect: WIDESCREEN, placement: Shift::IDENTITY, leaving: Vec::new() }
+    }
+
+    /// Each easing that is under way goes on from the result of those before it, so one that is interrupted has no kink.
+    fn eased(&self, rig: &Rig<'_>) -> DVec3 {
+        let within = |bounds: &Bounds, placement| bounds.confined(placement, self.aspect, rig);
+        let mut so_far: Option<(DVec3, f64)> = None;
+        let ease_on = |so_far: Option<(DVec3, f64)>, to| so_far.map_or(to, |(from, share)| lerp(from, to, share));
+        for room in &self.leaving {
+            let share = Ease::Smooth.at(room.elapsed.seconds() / room.seconds);
+            so_far = Some((ease_on(so_far, within(&room.bounds, &room.placement)), share));
+        }
+        ease_on(so_far, within(&self.bounds, &self.placement))
+    }
+}
+
+impl Bounds {
+    /// Where the rig's node is kept, if these bounds have been moved by `placement`.
+    fn confined(&self, placement: &Shift, aspect: f64, rig: &Rig<'_>) -> DVec3 {
+        let (position, rotation, lens) = (rig.at(), rig.facing(), rig.lens());
+        let inward = placement.rotation.conjugate();
+        let (at, turn) = (inward * (position - placement.affine.translation), inward * rotation);
+        let half_view = |depth| ((turn * DVec3::X).abs() * aspect + (turn * DVec3::Y).abs()) * lens.half_height(depth);
+        let confined = match self {
             &Bounds::Cuboid { min, max } => {
                 let half = half_view(0.0).min(0.5 * (max - min));
                 at.max(min + half).min(max - half)
@@ -69,87 +117,22 @@ impl Confiner {
                 confine_to_polygon(corners, at.truncate(), half_view(at.z.abs()).truncate()).extend(at.z)
             }
         };
-        if confined == at { position } else { self.placement.map_point(confined) }
+        if confined == at { position } else { placement.map_point(confined) }
     }
 
-    fn of(bounds: Bounds) -> Self {
-        Self { bounds, aspect: WIDESCREEN, placement: Shift::IDENTITY }
-    }
-}
-
-type Segment = [DVec2; 2];
-
-fn edges(corners: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
-    (0..corners.len()).map(|at| [corners[at], corners[(at + 1) % corners.len()]])
-}
-
-/// Whether a rectangle of half size `half` at `centre` is inside the polygon. It may touch the edges.
-fn fits(corners: &[DVec2], centre: DVec2, half: DVec2) -> bool {
-    let slack = 1e-9 * (1.0 + centre.abs().max_element());
-    let cuts_in = |[a, b]: Segment| {
-        let (middle, along) = (0.5 * (a + b) - centre, 0.5 * (b - a));
-        let across = along.perp().normalize_or_zero();
-        (middle.abs() + slack).cmplt(half + along.abs()).all()
-            && middle.dot(across).abs() + slack < half.dot(across.abs())
-    };
-    let crosses_ray = |&[a, b]: &Segment| {
-        (a.y > centre.y) != (b.y > centre.y) && centre.x < a.x + (centre.y - a.y) / (b.y - a.y) * (b.x - a.x)
-    };
-    !edges(corners).any(cuts_in) && edges(corners).filter(crosses_ray).count() % 2 == 1
-}
-
-/// The nearest place at which the rectangle fits. There it touches the polygon, so its centre is on a *contact*: an
-/// edge moved by a corner of the rectangle, or a side of the rectangle set on a corner of the polygon. It is either
-/// the nearest point of one contact, or where two cross.
-fn nearest_fit(corners: &[DVec2], centre: DVec2, half: DVec2) -> Option<DVec2> {
-    let signs = [DVec2::new(1.0, 1.0), DVec2::new(-1.0, 1.0), DVec2::new(-1.0, -1.0), DVec2::new(1.0, -1.0)];
-    let contacts = edges(corners).flat_map(|[a, b]| {
-        let outer = half * (b - a).perp().signum();
-        let sides = (0..4).map(move |side| [a + half * signs[side], a + half * signs[(side + 1) % 4]]);
-        [[a + outer, b + outer], [a - outer, b - outer]].into_iter().chain(sides)
-    });
-    let closest = |[a, b]: Segment| {
-        a + (b - a) * ((centre - a).dot(b - a) / (b - a).length_squared().max(1e-300)).clamp(0.0, 1.0)
-    };
-    let (mut best, mut distance) = (None, f64::INFINITY);
-    let mut offer = |place: DVec2, distance: &mut f64| {
-        if place.distance(centre) < *distance && fits(corners, place, half) {
-            (best, *distance) = (Some(place), place.distance(centre));
-        }
-    };
-    contacts.clone().for_each(|contact| offer(closest(contact), &mut distance));
-    for (count, [a, b]) in contacts.clone().enumerate() {
-        if closest([a, b]).distance(centre) >= distance {
-            continue;
-        }
-        for [c, d] in contacts.clone().take(count) {
-            let share = (c - a).perp_dot(d - c) / (b - a).perp_dot(d - c);
-            if (0.0..=1.0).contains(&share) {
-                offer(a + (b - a) * share, &mut distance);
+    fn validate(&self) -> Result {
+        match self {
+            &Self::Cuboid { min, max } => {
+                finite_vector(min, "min").and(finite_vector(max, "max"))?;
+                require(min.cmple(max).all(), "min", "at most max")
+            }
+            Self::Polygon(corners) => {
+                require((3..=128).contains(&corners.len()), "polygon", "from 3 to 128 corners")?;
+                let area: f64 = edges(corners).map(|[a, b]| a.perp_dot(b)).sum();
+                require(area.is_finite() && area != 0.0, "polygon", "finite, with an area")
             }
         }
     }
-    best
-}
-
-fn confine_to_polygon(corners: &[DVec2], centre: DVec2, half: DVec2) -> DVec2 {
-    // With no size at all, a place on an edge would be neither in nor out.
-    let half = half.max(DVec2::splat(1e-6));
-    if fits(corners, centre, half) {
-        return centre;
-    }
-    nearest_fit(corners, centre, half).unwrap_or_else(|| {
-        // The largest part of the view that does fit is kept inside.
-        let (mut best, mut fitting, mut too_large) = (centre, 0.0, 1.0);
-        for _ in 0..12 {
-            let share = 0.5 * (fitting + too_large);
-            match nearest_fit(corners, centre, half * share) {
-                Some(place) => (best, fitting) = (place, share),
-                None => too_large = share,
-            }
-        }
-        best
-    })
 }
 
 impl Stage for Confiner {
@@ -158,30 +141,32 @@ impl Stage for Confiner {
     const ORDER: u8 = 10;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let confined = self.confined(rig.at(), rig.facing(), &rig.lens());
+        for room in &mut self.leaving {
+            room.elapsed.tick(rig.tick);
+        }
+        if let Some(last_done) = self.leaving.iter().rposition(|room| room.elapsed.seconds() >= room.seconds) {
+            self.leaving.drain(..=last_done);
+        }
+        let confined = self.eased(rig);
         if confined != rig.at() {
             rig.place(confined);
         }
     }
 
     fn validate(&self) -> Result {
-        positive(self.aspect, "aspect")?;
-        match &self.bounds {
-            &Bounds::Cuboid { min, max } => {
-                finite_vector(min, "min").and(finite_vector(max, "max"))?;
-                require(min.cmple(max).all(), "min", "at most max")
-            }
-            Bounds::Polygon(corners) => {
-                require((3..=128).contains(&corners.len()), "polygon", "from 3 to 128 corners")?;
-                let area: f64 = edges(corners).map(|[a, b]| a.perp_dot(b)).sum();
-                require(area.is_finite() && area != 0.0, "polygon", "finite, with an area")
-            }
-        }
+        positive(self.aspect, "aspect").and(self.bounds.validate())?;
+        self.leaving.iter().try_for_each(|room| not_negative(room.seconds, "seconds").and(room.bounds.validate()))
+    }
+
+    fn reset(&mut self) {
+        self.leaving.clear();
     }
 
     fn warp(&mut self, jump: &Jump) {
         if jump.whole_scene {
-            self.placement = jump.world.after(&self.placement);
+            for placement in self.leaving.iter_mut().map(|room| &mut room.placement).chain([&mut self.placement]) {
+                *placement = jump.world.after(placement);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::solid::AllSolids;
 use super::{BoxIndex, ConstraintSystem, Lens, Phase, Target};
 use crate::math::{IntoRotation, IntoVector, Transform, World, quaternion, rotation, vector};
-use crate::scene::{Lender, NodeId, Offset, Poses, Scene, Solids};
+use crate::scene::{LayerSet, Lender, NodeId, Offset, Poses, Scene, Solids};
 use crate::time::Tick;
 use glam::{DQuat, DVec3};
 
@@ -270,7 +270,7 @@ impl Rig<'_> {
 
     pub(super) fn solids(&self) -> AllSolids<'_> {
         let target = self.work.pivot.and_then(|(target, _)| target.node());
-        AllSolids { scene: self.scene, around: self.around, camera: self.node, target }
+        AllSolids { scene: self.scene, around: self.around, camera: self.node, target, mask: LayerSet::ALL }
     }
 
     /// [`Rig::set_position`], in the crate's own vector type.

@@ -87,6 +87,31 @@ impl Director {
         self.blending.map_or(1.0, |blend| blend.progress())
     }
 
+    /// The shot that look input for its node is meant for.
+    pub(crate) fn shot_for_look(&self, scene: &Scene, own: NodeId) -> Option<NodeId> {
+        self.live.filter(|&live| scene.contains(live)).or_else(|| self.best_shot(scene, own))
+    }
+
+    /// The shot that it is about to change to, and what it shows until then.
+    pub(super) fn next_shot(&self, scene: &Scene, own: NodeId) -> Option<(NodeId, View)> {
+        self.best_shot(scene, own).filter(|&best| Some(best) != self.live).zip(self.shown)
+    }
+
+    /// Visits each shot that is part of its view, with its share of that.
+    pub(super) fn each_share(&self, mut visit: impl FnMut(NodeId, f64)) {
+        let (mut later, mut left) = (self.live, 1.0);
+        for blend in self.interrupted.iter().chain(&self.blending).rev() {
+            if let Some(shot) = later {
+                visit(shot, left * blend.progress());
+            }
+            later = blend.shot;
+            left *= 1.0 - blend.progress();
+        }
+        if let Some(shot) = later {
+            visit(shot, left);
+        }
+    }
+
     /// The shots that it may show.
     fn offers<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (NodeId, &'a Shot)> {
         let is_for_screen = |shot: &Shot| shot.get_screen().is_none_or(|screen| screen == self.screen);
@@ -94,7 +119,8 @@ impl Director {
     }
 
     fn best_shot(&self, scene: &Scene, own: NodeId) -> Option<NodeId> {
-        let others = self.offers(scene).filter(|&(node, _)| node != own);
+        let others =
+            self.offers(scene).filter(|&(node, _)| node != own && (scene.is_local(own) || !scene.is_local(node)));
         others.min_by_key(|(_, shot)| std::cmp::Reverse(shot.priority())).map(|(node, _)| node)
     }
 

@@ -5,7 +5,7 @@ use super::{Phase, Rig, Stage};
 use crate::error::Result;
 use crate::math::rotation;
 use crate::scene::Jump;
-use glam::{DQuat, DVec2};
+use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// Turns a node by a yaw and a pitch, which [`Simulation::look`](crate::Simulation::look) adds to with no lag.
@@ -69,6 +69,11 @@ impl FirstPerson {
     pub fn get_pitch_limits(&self) -> [f64; 2] {
         [self.angles.min_pitch, self.angles.max_pitch]
     }
+
+    fn axes_in(&self, rig: &Rig<'_>) -> DQuat {
+        let parent = || rig.scene().parent(rig.node()).and_then(|parent| Some(rig.view_of(parent)?.rotation));
+        self.axes.or_else(parent).unwrap_or(self.warped)
+    }
 }
 
 impl Stage for FirstPerson {
@@ -78,9 +83,13 @@ impl Stage for FirstPerson {
     const TAKES_LOOK: bool = true;
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
-        let parent = || rig.scene().parent(rig.node()).and_then(|parent| Some(rig.view_of(parent)?.rotation));
-        let (axes, angles) = (self.axes.or_else(parent).unwrap_or(self.warped), self.angles.get());
-        rig.turn(axes * rotation::yaw_pitch(angles.x, angles.y));
+        let angles = self.angles.get();
+        rig.turn(self.axes_in(rig) * rotation::yaw_pitch(angles.x, angles.y));
+    }
+
+    fn take_over(&mut self, rig: &Rig<'_>) {
+        let [yaw, pitch] = Angles::of_view_along(self.axes_in(rig).conjugate() * rig.facing() * DVec3::NEG_Z);
+        *self = self.with_angles(yaw, pitch);
     }
 
     fn look(&mut self, yaw: f64, pitch: f64) {

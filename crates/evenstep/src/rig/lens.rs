@@ -13,6 +13,34 @@ pub enum DepthRange {
     ZeroToOne,
     /// −1 and 1: OpenGL.
     MinusOneToOne,
+    /// 1 and 0: reversed depth, which spreads the precision of a floating-point depth buffer evenly.
+    OneToZero,
+}
+
+/// What a graphics API and a renderer want of a projection, for [`Lens::projection_to`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct ClipSpace {
+    depth: DepthRange,
+    is_infinite: bool,
+    is_y_down: bool,
+}
+
+impl ClipSpace {
+    /// With these depths, the lens's own far plane, and +Y up.
+    pub const fn new(depth: DepthRange) -> Self {
+        Self { depth, is_infinite: false, is_y_down: false }
+    }
+
+    /// Puts the far plane of a perspective lens infinitely far away. Any other lens keeps its own.
+    pub const fn infinite(self) -> Self {
+        Self { is_infinite: true, ..self }
+    }
+
+    /// Has +Y point down the screen, as in Vulkan.
+    pub const fn y_down(self) -> Self {
+        Self { is_y_down: true, ..self }
+    }
 }
 
 /// What a camera sees. It is blended for each frame: see [`Frame::lens`](crate::Frame::lens).
@@ -69,14 +97,27 @@ impl Lens {
 
     /// The projection matrix by columns, for a screen whose width over its height is `aspect`.
     pub fn projection(&self, aspect: f64, depth: DepthRange) -> Result<[[f32; 4]; 4]> {
+        self.projection_to(aspect, ClipSpace::new(depth))
+    }
+
+    /// [`Lens::projection`], with a choice of an infinite far plane and of Vulkan's Y.
+    pub fn projection_to(&self, aspect: f64, clip: ClipSpace) -> Result<[[f32; 4]; 4]> {
         self.validate().and(positive(aspect, "aspect"))?;
         // With depth d = −z: w is the half height at d, and clip z is the line through its values at the two planes.
         let (near, far) = (self.half_height(self.near), self.half_height(self.far));
-        let at_near = if depth == DepthRange::ZeroToOne { 0.0 } else { -near };
-        let per_depth = (far - at_near) / (self.far - self.near);
+        let [at_near, far_depth] = match clip.depth {
+            DepthRange::ZeroToOne => [0.0, 1.0],
+            DepthRange::MinusOneToOne => [-near, 1.0],
+            DepthRange::OneToZero => [near, 0.0],
+        };
+        let per_depth = if clip.is_infinite && self.height == 0.0 {
+            far_depth * self.slope()
+        } else {
+            (far_depth * far - at_near) / (self.far - self.near)
+        };
         let columns = [
             [1.0 / aspect, 0.0, 0.0, 0.0],
-            [0.0, 1.0, 0.0, 0.0],
+            [0.0, if clip.is_y_down { -1.0 } else { 1.0 }, 0.0, 0.0],
             [0.0, 0.0, -per_depth, -self.slope()],
             [0.0, 0.0, at_near - per_depth * self.near, 0.5 * self.height],
         ];
@@ -98,11 +139,11 @@ impl Lens {
         if self.is_flat() { Self { height: size, ..self } } else { Self { fov: size.min(3.1), ..self } }
     }
 
-    pub(super) fn slope(&self) -> f64 {
+    pub(crate) fn slope(&self) -> f64 {
         libm::tan(0.5 * self.fov)
     }
 
-    pub(super) fn half_height(&self, depth: f64) -> f64 {
+    pub(crate) fn half_height(&self, depth: f64) -> f64 {
         0.5 * self.height + depth * self.slope()
     }
 

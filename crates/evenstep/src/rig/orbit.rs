@@ -1,9 +1,10 @@
 //! Keeping a node on a sphere round a target.
 
 use super::angles::Angles;
-use super::{Follow, Phase, Rig, Stage, Target, trail};
+use super::swing::{Lock, Recentre};
+use super::{Follow, Phase, Rig, Stage, Target};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::math::{Ease, IntoVector, Spring, Transform, clamp, rotation, vector, wrap_angle};
+use crate::math::{IntoVector, Spring, Sprung, Transform, clamp, rotation, vector};
 use crate::scene::{Jump, NodeId, Scene};
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -29,14 +30,11 @@ pub struct Orbit {
     warped: DQuat,
     spring: Option<Spring>,
     recentre: Option<Recentre>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Recentre {
-    wait: f64,
-    seconds: f64,
-    untouched: f64,
-    last_position: Option<DVec3>,
+    /// It acts on the way from the centre to the node, in the axes of the view.
+    #[serde(default)]
+    arm_spring: Option<Spring>,
+    #[serde(default)]
+    lock: Option<Lock>,
 }
 
 impl Orbit {
@@ -55,6 +53,8 @@ impl Orbit {
             warped: DQuat::IDENTITY,
             spring: None,
             recentre: None,
+            arm_spring: None,
+            lock: None,
         }
     }
 
@@ -120,6 +120,22 @@ impl Orbit {
         Self { spring: Some(spring.into().continuing(self.spring)), ..self }
     }
 
+    /// Puts the distance and the shoulder on a [`Spring`], so that a change of either glides: for aiming down sights.
+    /// A number is its frequency.
+    #[must_use]
+    pub fn arm_spring(self, spring: impl Into<Spring>) -> Self {
+        Self { arm_spring: Some(spring.into().continuing(self.arm_spring)), ..self }
+    }
+
+    /// Swings the yaw on a [`Spring`] so that the view looks past its own target to this one: a lock-on. The pitch
+    /// stays the player's. When that target is despawned, or is set to [`Target::None`], the swing slows to a stop and
+    /// the view stays where it has got to.
+    #[must_use]
+    pub fn lock_on(self, target: impl Into<Target>, spring: impl Into<Spring>) -> Self {
+        let speed = self.lock.map_or(0.0, |lock| lock.speed);
+        Self { lock: Some(Lock { target: target.into(), spring: spring.into(), speed }), ..self }
+    }
+
     /// Once nothing has turned it for `wait` seconds, swings it behind the way that the target is moving,
     /// closing the gap by `1/e` in each `seconds`. It swings more slowly behind a target that does under 1 m/s.
     #[must_use]
@@ -159,7 +175,8 @@ impl Orbit {
         Stage::validate(self)?;
         not_negative(dt, "dt")?;
         let (camera, target) = (camera.checked()?, target.checked()?);
-        let (position, rotation) = self.advance(&target, dt);
+        let locked = if let Target::Point(point) = self.get_lock_on() { Some(DVec3::from_array(point)) } else { None };
+        let (position, rotation) = self.advance(&target, locked, dt);
         Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera }.checked()
     }
 
@@ -193,6 +210,16 @@ impl Orbit {
         self.spring
     }
 
+    /// The spring of its distance and shoulder, if it has one.
+    pub fn get_arm_spring(&self) -> Option<Spring> {
+        self.arm_spring
+    }
+
+    /// What it is locked on. That is [`Target::None`] from the step after the target's despawn.
+    pub fn get_lock_on(&self) -> Target {
+        self.lock.map_or(Target::None, |lock| lock.target)
+    }
+
     fn limit(&self, distance: f64) -> f64 {
         clamp(distance, self.min_distance, self.max_distance.unwrap_or(f64::INFINITY)).max(NEAREST)
     }
@@ -203,23 +230,28 @@ impl Orbit {
         }
     }
 
-    fn swing_behind(&mut self, position: DVec3, axes: DQuat, dt: f64) {
-        /// Under this speed, in metres a second, the swing fades out. A threshold would be crossed at a time that
-        /// depends on the step rate.
-        const WALKING: f64 = 1.0;
-        let Some(recentre) = &mut self.recentre else { return };
-        let travel = axes.conjugate() * (position - recentre.last_position.replace(position).unwrap_or(position));
-        recentre.untouched += dt;
-        if recentre.untouched <= recentre.wait || dt == 0.0 {
-            return;
+    /// `locked` is where the target of a lock-on is.
+    fn swing(&mut self, position: DVec3, locked: Option<DVec3>, axes: DQuat, dt: f64) {
+        if let Some(recentre) = &mut self.recentre {
+            if locked.is_some() {
+                recentre.untouched = -dt;
+            }
+            self.angles.yaw += recentre.turn(self.angles.yaw, position, axes, dt);
         }
-        let pace = Ease::Smooth.at(travel.with_y(0.0).length() / (WALKING * dt));
-        // Below this the heading is only rounding noise.
-        if pace > 1e-6 {
-            let gap = wrap_angle(libm::atan2(-travel.x, -travel.z) - self.angles.yaw);
-            let swinging = pace * (recentre.untouched - recentre.wait).min(dt);
-            self.angles.yaw += gap - trail(gap, gap, swinging, recentre.seconds);
+        if let Some(lock) = &mut self.lock {
+            let way = locked.map(|locked| axes.conjugate() * (locked - position));
+            self.angles.yaw += lock.turn(self.angles.yaw, way, dt);
         }
+    }
+
+    /// From the centre to the node once its spring has settled, in the axes of the view.
+    fn arm(&self) -> DVec3 {
+        self.shoulder + DVec3::Z * self.distance()
+    }
+
+    fn view(&self, axes: DQuat) -> DQuat {
+        let angles = self.angles.get();
+        axes * rotation::yaw_pitch(angles.x, -angles.y)
     }
 
     fn axes_on(&self, target: &Transform) -> DQuat {
@@ -232,14 +264,14 @@ impl Orbit {
     }
 
     /// The position, and the rotation if it sets one.
-    fn advance(&mut self, target: &Transform, dt: f64) -> (DVec3, Option<DQuat>) {
+    fn advance(&mut self, target: &Transform, locked: Option<DVec3>, dt: f64) -> (DVec3, Option<DQuat>) {
         let axes = self.axes_on(target);
-        self.swing_behind(target.position, axes, dt);
+        self.swing(target.position, locked, axes, dt);
         let goal = self.centre_on(target);
         let centre = self.spring.as_mut().map_or(goal, |spring| spring.follow(goal, goal, Some(axes), dt));
-        let angles = self.angles.get();
-        let view = axes * rotation::yaw_pitch(angles.x, -angles.y);
-        (centre + view * (self.shoulder + DVec3::Z * self.distance()), self.facing.then_some(view))
+        let (view, arm) = (self.view(axes), self.arm());
+        let arm = self.arm_spring.as_mut().map_or(arm, |spring| spring.settle_on(arm, arm, dt));
+        (centre + view * arm, self.facing.then_some(view))
     }
 }
 
@@ -251,7 +283,11 @@ impl Stage for Orbit {
 
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let Some(target) = rig.pose_of(self.target) else { return };
-        let (position, rotation) = self.advance(&target, rig.dt());
+        let locked = rig.pose_of(self.get_lock_on()).map(|pose| pose.position);
+        if let Some(lock) = self.lock.as_mut().filter(|_| locked.is_none()) {
+            lock.target = Target::None;
+        }
+        let (position, rotation) = self.advance(&target, locked, rig.dt());
         rig.place(position);
         if let Some(rotation) = rotation {
             rig.turn(rotation);
@@ -264,10 +300,19 @@ impl Stage for Orbit {
         Some(self.target)
     }
 
+    fn follows(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+        [self.target, self.get_lock_on()].into_iter().filter_map(Target::node).any(test)
+    }
+
+    /// The swing after a target of a lock-on that jumps is like any other.
+    fn is_cut_with(&self, _: &Scene, _: NodeId, jumped: &dyn Fn(NodeId) -> bool) -> bool {
+        self.target.node().is_some_and(jumped)
+    }
+
     fn is_carried(&self, scene: &Scene, node: NodeId, moved: &dyn Fn(NodeId) -> bool) -> bool {
         // A follow wins, and the node is then not placed on the orbit's target.
         let is_overruled = scene.get::<Follow>(node).is_some_and(|follow| !follow.is_idle(scene));
-        !is_overruled && self.follows(moved)
+        !is_overruled && self.target.node().is_some_and(moved)
     }
 
     fn is_rigid(&self) -> bool {
@@ -277,6 +322,20 @@ impl Stage for Orbit {
     fn look(&mut self, yaw: f64, pitch: f64) {
         // To look up, an orbit goes down.
         *self = self.turn(yaw, -pitch);
+    }
+
+    fn take_over(&mut self, rig: &Rig<'_>) {
+        self.reset();
+        let Some(target) = rig.pose_of(self.target) else { return };
+        let (axes, away) = (self.axes_on(&target), rig.at() - self.centre_on(&target));
+        // One that turns its node keeps the view's direction, and any other its side of the target.
+        let back = if self.facing { rig.facing() * DVec3::Z } else { away };
+        let [yaw, pitch] = Angles::of_view_along(-(axes.conjugate() * back));
+        *self = self.with_angles(yaw, -pitch);
+        let arm = Sprung::at_rest(self.view(axes).conjugate() * away, self.arm());
+        if let Some(spring) = &mut self.arm_spring {
+            spring.state = Some(arm);
+        }
     }
 
     fn carry(&mut self, from: &Transform, to: &Transform) {
@@ -295,15 +354,18 @@ impl Stage for Orbit {
         finite(self.max_distance.unwrap_or(0.0), "max_distance")?;
         require(self.max_distance.is_none_or(|max| self.min_distance <= max), "min_distance", "at most max_distance")?;
         finite_vector(self.offset, "offset").and(finite_vector(self.shoulder, "shoulder"))?;
-        self.spring.as_ref().map_or(Ok(()), Spring::validate)?;
-        let times =
-            |recentre: Recentre| not_negative(recentre.wait, "wait").and(not_negative(recentre.seconds, "seconds"));
-        self.recentre.map_or(Ok(()), times)
+        let springs = [self.spring, self.arm_spring, self.lock.map(|lock| lock.spring)];
+        springs.iter().flatten().try_for_each(Spring::validate)?;
+        self.get_lock_on().validate()?;
+        self.recentre.as_ref().map_or(Ok(()), Recentre::validate)
     }
 
     fn reset(&mut self) {
-        if let Some(spring) = &mut self.spring {
+        for spring in self.spring.iter_mut().chain(&mut self.arm_spring) {
             spring.reset();
+        }
+        if let Some(lock) = &mut self.lock {
+            lock.speed = 0.0;
         }
         if let Some(recentre) = &mut self.recentre {
             recentre.last_position = None;
@@ -313,6 +375,9 @@ impl Stage for Orbit {
     fn warp(&mut self, jump: &Jump) {
         let world = &jump.world;
         self.target.warp(jump);
+        if let Some(lock) = &mut self.lock {
+            lock.target.warp(jump);
+        }
         self.warped = world.map_rotation(self.warped);
         self.axes = self.axes.map(|axes| world.map_rotation(axes));
         if let Some(spring) = &mut self.spring {

@@ -15,6 +15,11 @@ pub struct Shot {
     pub(super) is_cut: bool,
     #[serde(default)]
     last_drive: LastDrive,
+    #[serde(default)]
+    takes_over: bool,
+    /// Whether it has taken over a view since the last constraint pass.
+    #[serde(default)]
+    pub(super) has_taken_over: bool,
 }
 
 /// What drives a shot. When this changes, the shot's last pose says nothing of its next.
@@ -46,7 +51,14 @@ impl Eq for LastDrive {}
 impl Shot {
     /// Creates a shot for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`].
     pub fn new(priority: i32) -> Self {
-        Self { priority, screen: None, is_cut: false, last_drive: LastDrive(None) }
+        Self {
+            priority,
+            screen: None,
+            is_cut: false,
+            last_drive: LastDrive(None),
+            takes_over: false,
+            has_taken_over: false,
+        }
     }
 
     /// Replaces the priority.
@@ -59,6 +71,19 @@ impl Shot {
     #[must_use]
     pub fn screen(self, screen: u32) -> Self {
         Self { screen: Some(screen), ..self }
+    }
+
+    /// Has it start from the director's view each time that a director changes to it. Its orbit or first-person
+    /// view takes the same direction, its springs start from there, and with no rigs it simply stays there.
+    /// A local director leaves a shared shot as it is.
+    #[must_use]
+    pub fn takes_over(self) -> Self {
+        Self { takes_over: true, ..self }
+    }
+
+    /// Whether it starts from the director's view.
+    pub fn is_taking_over(&self) -> bool {
+        self.takes_over
     }
 
     /// The priority.
@@ -83,7 +108,8 @@ impl Shot {
     /// Whether the shot's pose of a step ago leads to its pose now, so that a cut to it can be drawn from there.
     pub(super) fn has_past(scene: &Scene, shot: NodeId) -> bool {
         let now = Drive::of(scene, shot);
-        scene.get::<Self>(shot).is_some_and(|shot| shot.last_drive.0.map_or(!now.is_rigged, |last| last == now))
+        let shot = scene.get::<Self>(shot).filter(|shot| !shot.has_taken_over);
+        shot.is_some_and(|shot| shot.last_drive.0.map_or(!now.is_rigged, |last| last == now))
     }
 
     pub(super) fn end_pass(scene: &mut Scene, node: NodeId) -> Result {
@@ -91,6 +117,7 @@ impl Shot {
         let drive = Drive::of(&scene.turn_of(scene.realm(node.slot)), node);
         if let Some(shot) = scene.get_mut::<Self>(node) {
             shot.is_cut = false;
+            shot.has_taken_over = false;
             shot.last_drive.0 = Some(drive);
         }
         Ok(())
@@ -101,6 +128,6 @@ impl Component for Shot {
     const NAME: &'static str = "shot";
 
     fn on_cut(&mut self, jump: &Jump) {
-        self.is_cut |= !jump.is_inherited_correction;
+        self.is_cut |= !jump.is_inherited_correction();
     }
 }

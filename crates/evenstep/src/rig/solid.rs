@@ -3,7 +3,7 @@
 use super::Surroundings;
 use crate::error::{Result, require};
 use crate::math::{IntoVector, World, vector};
-use crate::scene::{Ball, Bounds, Component, NodeId, Scene, Solids};
+use crate::scene::{Ball, Bounds, Component, LayerSet, NodeId, Scene, Solids};
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +12,25 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solid {
     half_extents: DVec3,
+    #[serde(default)]
+    layers: LayerSet,
 }
 
 impl Solid {
     /// A box that reaches this far from its node along each axis.
     pub fn cuboid(half_extents: impl IntoVector) -> Self {
-        Self { half_extents: vector(half_extents) }
+        Self { half_extents: vector(half_extents), layers: LayerSet::ALL }
+    }
+
+    /// Sets the layers that it is on, as bits, for [`Avoid::mask`](crate::Avoid::mask). By default it is on all.
+    #[must_use]
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers: LayerSet(layers), ..self }
+    }
+
+    /// The layers that it is on.
+    pub fn get_layers(&self) -> u32 {
+        self.layers.0
     }
 
     /// How far it reaches along each axis, before its node's scale.
@@ -109,6 +122,7 @@ pub(super) struct AllSolids<'a> {
     /// The solids in the subtrees of these two are left out.
     pub camera: NodeId,
     pub target: Option<NodeId>,
+    pub mask: LayerSet,
 }
 
 impl AllSolids<'_> {
@@ -123,7 +137,8 @@ impl AllSolids<'_> {
         let Self { scene, around, .. } = *self;
         let Some(solids) = scene.store::<Solid>().filter(|solids| !solids.is_empty()) else { return };
         let mut visit = |node: NodeId| {
-            if let Some(solid) = solids.get(node.slot).filter(|_| !ball.ignores(node)) {
+            if let Some(solid) = solids.get(node.slot).filter(|solid| ball.sees(solid.layers.0) && !ball.ignores(node))
+            {
                 visit(PlacedBox::new(solid, &around.world(scene, node)));
             }
         };
@@ -139,7 +154,7 @@ impl AllSolids<'_> {
 
     /// As [`Solids::cast`].
     pub fn cast(&self, centre: DVec3, radius: f64, direction: DVec3, reach: f64) -> Option<f64> {
-        let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
+        let ball = &Ball { centre, radius, mask: self.mask, ignored: &|node| self.ignores(node) };
         let mut nearest = None;
         let mut note = |hit: Option<f64>| {
             nearest = hit.filter(|hit| !hit.is_nan()).into_iter().chain(nearest).min_by(f64::total_cmp);
@@ -153,7 +168,7 @@ impl AllSolids<'_> {
 
     /// As [`Solids::overlaps`].
     pub fn overlaps(&self, centre: DVec3, radius: f64) -> bool {
-        let ball = &Ball { centre, radius, ignored: &|node| self.ignores(node) };
+        let ball = &Ball { centre, radius, mask: self.mask, ignored: &|node| self.ignores(node) };
         let mut is_in_box = false;
         self.each_box(ball, centre, |placed| {
             let (half, centre) = (placed.half, placed.local_point(centre));

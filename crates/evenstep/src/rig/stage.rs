@@ -127,6 +127,12 @@ pub trait Stage: State {
     /// Forgets its motion, because its node has been cut.
     fn reset(&mut self) {}
 
+    /// Goes on from the pose of `rig`, since its node is a shot that [takes over](crate::Shot::takes_over) a
+    /// director's view and has been put there. By default it is reset.
+    fn take_over(&mut self, _rig: &Rig<'_>) {
+        self.reset();
+    }
+
     /// Moves what it holds in the world's frame by [`Jump::world`], because its node has been warped.
     fn warp(&mut self, _jump: &Jump) {}
 
@@ -154,7 +160,7 @@ impl<T: Stage> Component for T {
     }
 
     fn on_cut(&mut self, jump: &Jump) {
-        if !jump.is_inherited_correction {
+        if !jump.is_inherited_correction() {
             self.reset();
         }
     }

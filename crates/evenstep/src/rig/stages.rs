@@ -45,6 +45,7 @@ pub(super) struct Entry {
     pub look: fn(&mut Scene, usize, u32, DVec2),
     pub carry: fn(&mut Scene, usize, u32, [Surroundings<'_>; 2]),
     pub run: fn(&mut Rig<'_>, usize),
+    pub take_over: fn(&mut Rig<'_>, usize),
     pub try_out: fn(&mut Rig<'_>, usize, Trial<'_>),
 }
 
@@ -86,6 +87,7 @@ impl Entry {
             look: |scene, table, slot, by| scene.lend(table, slot, |stage: &mut T, _| stage.look(by.x, by.y)),
             carry: |scene, table, slot, ends| scene.lend(table, slot, |stage: &mut T, scene| carry(stage, scene, ends)),
             run: run::<T>,
+            take_over: |rig, table| rig.lend(table, rig.node.slot, |stage: &mut T, rig| stage.take_over(rig)),
             try_out: try_out::<T>,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::context::Purpose;
 use super::stages::{InUse, Stages};
-use super::{BoxIndex, Lens, Rig, Shot, Surroundings};
+use super::{BoxIndex, Director, Lens, Rig, Shot, Surroundings};
 use crate::error::{Result, require};
 use crate::scene::{Authority, NodeId, Offset, Scene, Solids, Tracker};
 use crate::step::{Priority, tracking_system};
@@ -89,6 +89,12 @@ pub(crate) fn is_rigged(scene: &Scene, node: NodeId) -> bool {
 
 impl ConstraintSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, solids: Option<&dyn Solids>) -> Result {
+        scene.for_each::<Director>(|scene, node| {
+            if scene.is_stepped(node) {
+                self.hand_over_view(scene, node);
+            }
+            Ok(())
+        })?;
         let stages = &*Stages::of(scene);
         let boxes = BoxIndex::lend(scene);
         let (used, around) =

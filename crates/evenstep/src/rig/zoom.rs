@@ -22,13 +22,8 @@ impl Zoom {
 
     /// Sets another size to go to.
     #[must_use]
-    pub fn with_size(mut self, size: f64) -> Self {
-        self.size = size;
-        // The goal has jumped, and is not to be taken as moving.
-        if let Some(state) = &mut self.spring.state {
-            state.goal = DVec3::splat(libm::log(size));
-        }
-        self
+    pub fn with_size(self, size: f64) -> Self {
+        Self { size, ..self }
     }
 
     /// The size that it is going to.
@@ -50,7 +45,7 @@ impl Stage for Zoom {
     fn apply(&mut self, rig: &mut Rig<'_>) {
         let lens = rig.lens();
         let [from, goal] = [lens.size(), self.size].map(|size| DVec3::splat(libm::log(size)));
-        let size = libm::exp(self.spring.follow(from, goal, None, rig.dt()).x);
+        let size = libm::exp(self.spring.settle_on(from, goal, rig.dt()).x);
         rig.set_lens(lens.with_size(size));
     }
 

@@ -69,13 +69,23 @@ pub struct Jump {
     pub(crate) local: Shift,
     pub(crate) world: Shift,
     pub(crate) whole_scene: bool,
-    /// Whether it is the correction of an ancestor.
-    pub(crate) is_inherited_correction: bool,
+    pub(crate) correction: Option<Corrected>,
+}
+
+/// Which node a correction was given to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Corrected {
+    Itself,
+    Ancestor,
 }
 
 impl Jump {
     pub(crate) const NONE: Self =
-        Self { local: Shift::IDENTITY, world: Shift::IDENTITY, whole_scene: false, is_inherited_correction: false };
+        Self { local: Shift::IDENTITY, world: Shift::IDENTITY, whole_scene: false, correction: None };
+
+    pub(crate) fn is_inherited_correction(&self) -> bool {
+        self.correction == Some(Corrected::Ancestor)
+    }
 
     pub(crate) fn is_nothing(&self) -> bool {
         self.world == Shift::IDENTITY && self.local == Shift::IDENTITY
@@ -138,6 +148,12 @@ impl Scene {
         self.store()?.get(self.slot(node).ok()?)
     }
 
+    /// [`Scene::get`], with an error that says whether the node or the component is missing.
+    pub fn try_get<T: Component>(&self, node: NodeId) -> Result<&T> {
+        self.slot(node)?;
+        self.get(node).ok_or_else(|| Error::MissingComponent { node: self.label(node), component: T::NAME })
+    }
+
     /// A node's component, to change without a check. Prefer [`Scene::update`] for values from outside.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, node: NodeId) -> Option<&mut T> {
@@ -149,10 +165,8 @@ impl Scene {
     /// Changes a component through its builder methods, and keeps the old one if the new is not valid:
     /// `scene.update(camera, |shake: Shake| shake.add_trauma(0.4))`.
     pub fn update<T: Component>(&mut self, node: NodeId, change: impl FnOnce(T) -> T) -> Result {
-        let slot = self.slot(node)?;
-        let missing = || Error::MissingComponent { node: self.label(node), component: T::NAME };
-        let changed = change(self.get::<T>(node).ok_or_else(missing)?.clone());
-        self.admit(&changed, self.realm(slot), &|| self.label(node))?;
+        let changed = change(self.try_get::<T>(node)?.clone());
+        self.admit(&changed, self.realm(node.slot), &|| self.label(node))?;
         if let Some(component) = self.get_mut(node) {
             *component = changed;
         }

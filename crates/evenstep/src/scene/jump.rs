@@ -1,6 +1,7 @@
 //! Teleports, corrections and reparenting. With warps, they are the only ways in which a node does not travel from
 //! one pose to the next.
 
+use super::component::Corrected;
 use super::table::Hook;
 use super::{Cause, Change, Command, Event, Jump, NONE, NodeId, Scene};
 use crate::error::{Error, Result};
@@ -65,13 +66,14 @@ impl Scene {
             return outcome;
         }
         let (slot, was) = (node.slot, self.data.tree.transform(node.slot));
-        self.tell_of_cut(slot, &pose);
+        let local = Shift::between(&was, &pose);
+        self.call_hooks(slot, Hook::Cut, &Jump { local, correction: Some(Corrected::Itself), ..Jump::NONE });
         self.place(slot, &pose);
         for place in self.add_subtree(slot).skip(1) {
-            let jump = Jump { is_inherited_correction: true, ..Jump::NONE };
+            let jump = Jump { correction: Some(Corrected::Ancestor), ..Jump::NONE };
             self.call_hooks(self.jumped.slots()[place], Hook::Cut, &jump);
         }
-        let shift = self.journal.keep_shift(Shift::between(&was, &pose));
+        let shift = self.journal.keep_shift(local);
         self.journal.log(Event::Corrected { slot, shift });
         self.correct_rigs_on(node, was);
         self.end_jump();

@@ -116,7 +116,7 @@ impl Scene {
         self.finish_cut();
     }
 
-    /// Tells a node's own components that it is about to be cut or corrected to `pose`.
+    /// Tells a node's own components that it is about to be cut to `pose`.
     pub(crate) fn tell_of_cut(&mut self, slot: u32, pose: &Transform) {
         let local = Shift::between(&self.data.tree.transform(slot), pose);
         self.call_hooks(slot, Hook::Cut, &Jump { local, ..Jump::NONE });

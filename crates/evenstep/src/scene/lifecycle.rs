@@ -1,6 +1,6 @@
 //! Spawning and despawning.
 
-use super::{Command, Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Realm, Scene};
+use super::{Bits, Command, Components, Event, NONE, Node, NodeId, NodeLabel, PoseBlock, Realm, Scene};
 use crate::error::Result;
 use crate::math::{Shift, World};
 
@@ -55,6 +55,22 @@ impl Scene {
     /// seen to reach the wall. Their ids are stale at once, except to a [`Frame`](crate::Frame).
     pub fn despawn_lingering(&mut self, node: NodeId) -> Result {
         self.command(Command::Despawn { node, linger: true })
+    }
+
+    /// Despawns every shared node but those that are `kept`, their descendants and their ancestors: the first half of
+    /// a change of level. Resources stay, and so do local nodes that are not under one that goes.
+    pub fn despawn_all_except(&mut self, kept: &[NodeId]) -> Result {
+        let mut stays = Bits::default();
+        for &node in kept {
+            let slot = self.slot(node)?;
+            for relative in self.data.tree.chain(slot).chain(self.data.tree.subtree(slot)) {
+                stays.insert(relative);
+            }
+        }
+        let is_topmost = |node| self.parent(node).is_none_or(|parent| stays.has(parent.slot));
+        let goes = |&node: &NodeId| !stays.has(node.slot) && !self.is_local(node) && is_topmost(node);
+        let doomed: Vec<_> = self.nodes().filter(goes).collect();
+        doomed.into_iter().try_for_each(|node| self.despawn(node))
     }
 
     /// The despawned nodes that the picture still has.

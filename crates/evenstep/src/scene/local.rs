@@ -46,6 +46,11 @@ impl Scene {
         Ok(())
     }
 
+    /// The count that was given to [`Scene::reserve_local`].
+    pub(crate) fn local_slots(&self) -> u32 {
+        self.data.tree.reserved
+    }
+
     /// Whether the node was spawned with [`Node::local`](crate::Node::local).
     #[inline]
     pub fn is_local(&self, node: NodeId) -> bool {

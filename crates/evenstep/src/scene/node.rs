@@ -82,6 +82,17 @@ impl<C> Node<C> {
         self.transform(transform)
     }
 
+    /// Sets the x and y of its local position.
+    pub fn at_2d(self, [x, y]: [impl Into<f64>; 2]) -> Self {
+        let z = self.plan.transform.position.z;
+        self.at([x.into(), y.into(), z])
+    }
+
+    /// Sets its local rotation to `angle`, from +X towards +Y.
+    pub fn rotated_2d(self, angle: impl Into<f64>) -> Self {
+        self.rotated(Transform::at_2d([0.0; 2], angle).rotation())
+    }
+
     /// Sets its local scale.
     pub fn scaled(self, scale: impl IntoVector) -> Self {
         let transform = self.plan.transform.with_scale(scale);

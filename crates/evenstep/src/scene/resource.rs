@@ -1,6 +1,6 @@
 //! Resources: state that belongs to the whole scene.
 
-use super::{Scene, Solids};
+use super::{Loading, Scene, Solids, UntrustedSave};
 use crate::error::{Error, Result};
 use crate::math::Shift;
 use crate::state::{Digests, State, StateWriter, decode, encode, require_same, unfaithful};
@@ -39,6 +39,20 @@ pub trait Resource: State {
     /// take over what is not saved.
     fn on_load(&mut self, _current: &Self) {}
 
+    /// Loads it from a save that is [not trusted](crate::LoadOptions::untrusted). By default that is as from any other.
+    /// A resource that holds bytes which cannot be checked should do without them here.
+    fn load_untrusted(save: &mut UntrustedSave<'_, Self>) -> Result<Self> {
+        let mut loaded: Self = save.read()?;
+        if let Some(current) = save.current() {
+            loaded.on_load(current);
+        }
+        Ok(loaded)
+    }
+
+    /// Called when the scene's state has been replaced by a snapshot's, for a resource that a load has left with
+    /// something to tell the nodes. Any other change here would break replays and rollback.
+    fn after_restore(_scene: &mut Scene) {}
+
     /// What it holds that cameras may not enter.
     fn solids(&self) -> Option<&dyn Solids> {
         None
@@ -58,7 +72,8 @@ pub(crate) trait Holder: Any + Send + Sync {
     /// Refuses what `save` gave if it would not load as this resource.
     fn check_saved(&self, bytes: &[u8]) -> Result;
     /// A holder of what `bytes` say, in place of this one.
-    fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>>;
+    fn load(&self, bytes: &[u8], loading: &mut Loading) -> Result<Box<dyn Holder>>;
+    fn after_restore(&self) -> fn(&mut Scene);
     fn warp(&mut self, shift: &Shift);
     fn solids(&self) -> Option<&dyn Solids>;
 }
@@ -130,7 +145,15 @@ impl<T: Resource> Holder for Held<T> {
         require_same(T::NAME, &self.value, &Some(loaded))
     }
 
-    fn load(&self, bytes: &[u8]) -> Result<Box<dyn Holder>> {
+    fn after_restore(&self) -> fn(&mut Scene) {
+        T::after_restore
+    }
+
+    fn load(&self, bytes: &[u8], loading: &mut Loading) -> Result<Box<dyn Holder>> {
+        if !loading.is_trusted() {
+            let loaded = T::load_untrusted(&mut UntrustedSave { bytes, current: self.value.as_deref(), loading })?;
+            return Ok(Box::new(Self::new(Some(Box::new(loaded)))));
+        }
         let mut loaded: Box<T> = decode(bytes, T::NAME)?;
         if let Some(current) = &self.value {
             loaded.on_load(current);

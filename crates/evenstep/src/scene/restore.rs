@@ -64,5 +64,8 @@ impl Scene {
         }
         self.paths.clear();
         self.watchers.forget();
+        for place in 0..self.data.resources.len() {
+            self.data.resources[place].after_restore()(self);
+        }
     }
 }

@@ -1,6 +1,26 @@
 //! The interface through which cameras ask what is solid.
 
 use super::NodeId;
+use serde::{Deserialize, Serialize};
+
+/// A set of up to 32 layers, as bits. By default it has them all.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct LayerSet(pub u32);
+
+impl LayerSet {
+    pub const ALL: Self = Self(u32::MAX);
+
+    pub fn is_all(&self) -> bool {
+        *self == Self::ALL
+    }
+}
+
+impl Default for LayerSet {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
 
 /// Shapes that a camera may not enter. `evenstep-rapier` implements this for a physics world.
 pub trait Solids {
@@ -17,6 +37,7 @@ pub trait Solids {
 pub struct Ball<'a> {
     pub(crate) centre: glam::DVec3,
     pub(crate) radius: f64,
+    pub(crate) mask: LayerSet,
     pub(crate) ignored: &'a dyn Fn(NodeId) -> bool,
 }
 
@@ -29,6 +50,11 @@ impl Ball<'_> {
     /// Its radius, which may be 0.
     pub fn radius(&self) -> f64 {
         self.radius
+    }
+
+    /// Whether a solid that is on these layers counts for it: see [`Avoid::mask`](crate::Avoid::mask).
+    pub fn sees(&self, layers: u32) -> bool {
+        self.mask.is_all() || self.mask.0 & layers != 0
     }
 
     /// Whether the solids of this node are to be left out, because they are the target's or the camera's own.

@@ -105,7 +105,7 @@ impl<T: Component> Column for Store<T> {
     fn load(&mut self, bytes: &[u8], exists: &dyn Fn(NodeId) -> bool) -> Result<Vec<NodeId>> {
         let components: Vec<(NodeId, T)> = decode(bytes, T::NAME)?;
         let each = |(node, component): (NodeId, T)| {
-            super::saved::consistent(exists(node))?;
+            super::loading::consistent(exists(node))?;
             component.validate()?;
             self.insert(node.slot, component);
             Ok(node)

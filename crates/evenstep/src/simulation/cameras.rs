@@ -1,16 +1,19 @@
-//! What is done for cameras in each frame: the last check against walls, and the turns of free cameras.
+//! What is done for cameras in each frame: the last check against walls, shake in slow motion, and the turns of free cameras.
 
 use super::look::Looks;
 use crate::error::Result;
 use crate::present::{Captured, Screen2d};
 use crate::rig::{Avoid, BoxIndex, ConstraintSystem, Surroundings, is_rigged};
 use crate::scene::{NodeId, Scene, Solids};
+use crate::time::{Clock, Tempo};
 use std::time::Duration;
 
 #[derive(Debug, Default)]
 pub(super) struct Cameras {
     /// The cameras that the last frame pulled out of a solid, and those that went along with them.
     rescued: Vec<NodeId>,
+    /// The nodes that the last frame shook at the clock's pace.
+    trembling: Vec<NodeId>,
     /// Wall time since the last frame.
     elapsed: Duration,
 }
@@ -27,6 +30,25 @@ pub(super) struct FrameWork<'a> {
 impl Cameras {
     pub fn elapse(&mut self, elapsed: Duration) {
         self.elapsed = self.elapsed.saturating_add(elapsed);
+    }
+
+    /// Shakes nodes at the clock's pace while steps are delayed. `tempo` is `None` if the host keeps the clock.
+    pub fn keep_shaking(&mut self, frame: &mut FrameWork<'_>, clock: &Clock, tempo: Option<&Tempo>) {
+        for node in self.trembling.drain(..) {
+            frame.picture.set_tremor(node, None);
+        }
+        // It takes over from the steps' shake, and hands back to it, in the time of one step.
+        let ramp = (clock.shown_for() / clock.shown_rate().dt()).min(1.0);
+        let share = match tempo.map(Tempo::shakes_by_clock) {
+            None | Some([false, false]) => return,
+            Some([false, true]) => ramp,
+            Some([true, true]) => 1.0,
+            Some([true, false]) => 1.0 - ramp,
+        };
+        frame.system.foresee_shake(frame.scene, clock.shown_for(), |node, shake| {
+            frame.picture.set_tremor(node, Some((shake, share)));
+            self.trembling.push(node);
+        });
     }
 
     /// Pulls in the cameras that this frame would draw inside a solid. A director goes along with its shots, and is
@@ -64,6 +86,11 @@ impl Cameras {
     /// Gives each free camera its turn, against what is drawn.
     pub fn run_free_cameras(&mut self, frame: &mut FrameWork<'_>, looks: &mut Looks) -> Result {
         let (seconds, mut outcome) = (std::mem::take(&mut self.elapsed).as_secs_f64(), Ok(()));
+        let mut from = 0;
+        while let Some(camera) = frame.scene.next_free_camera(from).filter(|_| seconds > 0.0) {
+            from = camera.slot + 1;
+            frame.system.hand_over_view(frame.scene, camera);
+        }
         for directors in [false, true] {
             let mut from = 0;
             while let Some(camera) = frame.scene.next_free_camera(from) {

@@ -46,6 +46,7 @@ impl<I: Input> Simulation<I> {
         let boxes = BoxIndex::lend(&mut self.scene);
         let work = &mut FrameWork { scene: &mut self.scene, picture, system: self.constraints, solids, boxes: &boxes };
         self.cameras.keep_out_of_walls(work);
+        self.cameras.keep_shaking(work, &self.clock, alpha.is_none().then_some(&self.scheduler.progress().tempo));
         if let Err(error) = self.cameras.run_free_cameras(work, &mut self.looks) {
             self.report.errors.push(error);
         }

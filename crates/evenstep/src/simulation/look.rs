@@ -4,7 +4,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::present::Captured;
-use crate::rig::ConstraintSystem;
+use crate::rig::{ConstraintSystem, Director};
 use crate::scene::{LookChange, NodeId, Scene, Solids};
 use glam::DVec2;
 use std::collections::VecDeque;
@@ -35,9 +35,8 @@ impl Looks {
 
     pub fn add(&mut self, scene: &Scene, camera: NodeId, by: DVec2) -> Result {
         scene.slot(camera)?;
-        if !ConstraintSystem::takes_look(scene, camera) {
-            return Err(Error::MissingComponent { node: scene.label(camera), component: "first_person or orbit" });
-        }
+        require(by.is_finite(), "look", "finite").map_err(|error| scene.blame(camera, error))?;
+        let Some(camera) = Self::taker(scene, camera)? else { return Ok(()) };
         let place = LookChange::find(&self.pending, camera);
         let sum = place.map_or(by, |place| self.pending[place].after + by);
         require(sum.is_finite(), "look", "finite").map_err(|error| scene.blame(camera, error))?;
@@ -46,6 +45,16 @@ impl Looks {
             Err(place) => self.pending.insert(place, LookChange { camera, before: DVec2::ZERO, after: sum }),
         }
         Ok(())
+    }
+
+    /// The node that gets look input for `camera`. A director passes it to its shot, and drops it if that takes none.
+    fn taker(scene: &Scene, camera: NodeId) -> Result<Option<NodeId>> {
+        if ConstraintSystem::takes_look(scene, camera) {
+            return Ok(Some(camera));
+        }
+        let missing = || Error::MissingComponent { node: scene.label(camera), component: "first_person or orbit" };
+        let shot = scene.get::<Director>(camera).ok_or_else(missing)?.shot_for_look(scene, camera);
+        Ok(shot.filter(|&shot| ConstraintSystem::takes_look(scene, shot)))
     }
 
     pub fn is_pending(&self) -> bool {

@@ -90,7 +90,8 @@ impl<I: Input> Simulation<I> {
     }
 
     /// Turns the view of a camera's [`FirstPerson`](crate::FirstPerson) or [`Orbit`](crate::Orbit), by radians. A
-    /// positive yaw looks left and a positive pitch up, which takes an orbit down.
+    /// positive yaw looks left and a positive pitch up, which takes an orbit down. A [`Director`](crate::Director) passes
+    /// it to its live shot, and drops it while that is one that takes none.
     ///
     /// The very next frame shows it, and the next step takes it as input, so a mouse has no lag and the run replays.
     pub fn look(&mut self, camera: NodeId, yaw: impl Into<f64>, pitch: impl Into<f64>) -> Result {

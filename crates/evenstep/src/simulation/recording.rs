@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::error::Result;
 use crate::record::{ChangedParts, Changes, Header, Recorder, StepRecord, Taken, Taping, Watcher};
-use crate::scene::{Command, Edited};
+use crate::scene::{Command, Edited, Loading};
 use crate::state::{StateWriter, Tape, decode, encode};
 use crate::step::Input;
 use crate::time::Rate;
@@ -122,15 +122,16 @@ impl<I: Input> Simulation<I> {
     }
 
     /// Does what was done before a recorded step, and sets its input.
-    pub(crate) fn repeat(&mut self, changes: &Changes, input: Option<&[u8]>) -> Result {
+    pub(crate) fn repeat(&mut self, changes: &Changes, input: Option<&[u8]>, memory_limit: usize) -> Result {
         if let Some(state) = &changes.state {
-            self.restore(&self.decode_snapshot(state)?)?;
+            self.restore(&self.decode_snapshot(state, memory_limit)?)?;
         }
         for copy in &changes.copies {
             self.repeat_commands(&copy.commands);
             // The picture takes in the commands while the transforms are still those that they left.
             self.sync_picture();
-            let state = self.scene.load(decode(&copy.scene, "state")?)?;
+            let state =
+                self.scene.load(decode(&copy.scene, "state")?, &mut Loading::strict(memory_limit, &copy.scene))?;
             self.scene.adopt(&state)?;
         }
         self.repeat_commands(&changes.commands);

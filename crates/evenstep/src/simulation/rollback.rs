@@ -38,6 +38,7 @@ impl<I: Input> Simulation<I> {
         self.finish_rollback();
         self.scene.restore(&snapshot.data)?;
         self.scheduler.set_progress(&snapshot.progress);
+        self.clock.change_tempo(&snapshot.progress.tempo);
         // The picture starts from here, so that a step which comes before the next frame is drawn as motion.
         self.sync_picture();
         Ok(())
@@ -74,8 +75,9 @@ impl<I: Input> Simulation<I> {
         if self.scene.is_rolling_back() {
             rerun.finish(&mut self.scene, self.poses.captured_mut());
         }
-        if let Some(rate) = self.rollback.last_rate.take() {
+        if let Some(rate) = self.rollback.last_rate.take().filter(|&rate| rate != self.clock.shown_rate()) {
             self.clock.show(rate);
         }
+        self.clock.change_tempo(&self.scheduler.progress().tempo);
     }
 }

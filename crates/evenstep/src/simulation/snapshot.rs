@@ -2,7 +2,8 @@
 
 use super::Simulation;
 use crate::error::Result;
-use crate::scene::{Data, SavedScene};
+use crate::id::Renumbering;
+use crate::scene::{Data, LeftOut, LoadOptions, Loading, SavedScene};
 use crate::state::{Format, Packing, StateHash, StateWriter, decode, encode};
 use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,11 @@ const FORMAT: Format = Format { magic: b"EVENSNAP", version: 1, name: "snapshot"
 struct Saved {
     simulation: Progress,
     scene: SavedScene,
+}
+
+fn unpack(bytes: &[u8], memory_limit: usize) -> Result<Vec<u8>> {
+    let (_, content) = FORMAT.open(bytes, memory_limit)?.next()?.ok_or_else(|| FORMAT.damaged("it ends early"))?;
+    Ok(content)
 }
 
 impl Snapshot {
@@ -84,19 +90,51 @@ impl<I: Input> Simulation<I> {
     }
 
     /// Reads what [`Snapshot::to_bytes`] wrote. The simulation must know each type of the user's that is in it: see
-    /// [`Scene::register`](crate::Scene::register).
+    /// [`Scene::register`](crate::Scene::register). The bytes are [trusted](LoadOptions::trusted).
     pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
-        let (_, content) = FORMAT.open(bytes)?.next()?.ok_or_else(|| FORMAT.damaged("it ends early"))?;
-        self.decode_snapshot(&content)
+        self.decode_snapshot(&unpack(bytes, usize::MAX)?, usize::MAX)
     }
 
-    pub(crate) fn decode_snapshot(&self, content: &[u8]) -> Result<Snapshot> {
-        let saved: Saved = decode(content, "state")?;
-        // No run comes near this, and counting on from it cannot overflow.
-        if saved.simulation.steps > u64::MAX / 4 {
-            return Err(FORMAT.damaged("its count of steps is impossible"));
+    /// [`Simulation::load_snapshot`] for a player's save, which may be from before a patch or from a stranger. It leaves
+    /// out the types that the scene does not know, fits the ids to the scene's count of local nodes, and says so.
+    ///
+    /// ```
+    /// # use evenstep::*;
+    /// # let mut sim = Simulation::new(Rate::hz(50)?);
+    /// # let bytes = sim.snapshot().to_bytes()?;
+    /// let (snapshot, left_out) = sim.load_save(&bytes, LoadOptions::untrusted().memory_limit(64 << 20))?;
+    /// left_out.iter().for_each(|part| eprintln!("{part}"));
+    /// sim.restore(&snapshot)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn load_save(&self, bytes: &[u8], options: LoadOptions) -> Result<(Snapshot, Vec<LeftOut>)> {
+        let content = unpack(bytes, options.get_memory_limit())?;
+        let mut loading = Loading::lenient(options, &content);
+        let saved: Saved = decode(&content, "state")?;
+        let (from, to) = (saved.scene.local_slots(), self.scene.local_slots());
+        if from == to {
+            return Ok((self.load_saved(saved, &mut loading)?, loading.left_out));
         }
-        Ok(Snapshot { data: Box::new(self.scene.load(saved.scene)?), progress: saved.simulation })
+        drop(saved);
+        loading.left_out.push(LeftOut::Ids { saved: from as usize, now: to as usize });
+        let snapshot = Renumbering { from, to }.during(|| {
+            let mut saved: Saved = decode(&content, "state")?;
+            saved.scene.set_local_slots(to);
+            self.load_saved(saved, &mut loading)
+        })?;
+        Ok((snapshot, loading.left_out))
+    }
+
+    pub(crate) fn decode_snapshot(&self, content: &[u8], memory_limit: usize) -> Result<Snapshot> {
+        self.load_saved(decode(content, "state")?, &mut Loading::strict(memory_limit, content))
+    }
+
+    fn load_saved(&self, saved: Saved, loading: &mut Loading) -> Result<Snapshot> {
+        // No run comes near this, and counting on from it cannot overflow.
+        if saved.simulation.steps > u64::MAX / 4 || !saved.simulation.tempo.is_sound() {
+            return Err(FORMAT.damaged("its count of steps or its slow motion is impossible"));
+        }
+        Ok(Snapshot { data: Box::new(self.scene.load(saved.scene, loading)?), progress: saved.simulation })
     }
 
     pub(crate) fn describe(&self, out: &mut StateWriter) {

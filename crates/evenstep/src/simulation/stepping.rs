@@ -112,6 +112,9 @@ impl<I: Input> Simulation<I> {
         if captured.is_err() {
             self.sync_picture();
         }
+        if !self.rollback.is_under_way() {
+            self.clock.start_tempo(&self.scheduler.progress().tempo);
+        }
         self.record_step_end();
         self.input.clear_events();
         self.finish_rollback_if_caught_up();
@@ -135,6 +138,7 @@ impl<I: Input> Simulation<I> {
         }
         self.record_step_start();
         self.looks.hand_over(&mut self.scene, self.scheduler.steps().saturating_add(1));
+        self.constraints.shake_through(&mut self.scene, self.scheduler.progress().tempo.delay());
         // The only refusal is that a step is open, and none is.
         _ = self.scheduler.begin_step(&mut self.scene, &self.input);
     }

@@ -7,6 +7,12 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// The most that one chunk may unpack to.
 const LARGEST: usize = 1 << 30;
 
+/// The most content that is decoded within this much memory. A byte can stand for an empty list in a vector that has
+/// just doubled. A limit of over half the address space is none.
+pub(crate) fn largest_content(memory_limit: usize) -> usize {
+    if memory_limit > usize::MAX / 2 { usize::MAX } else { memory_limit / 32 }
+}
+
 /// How a chunk is written. A reader cannot tell them apart.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Packing {
@@ -46,6 +52,7 @@ pub(crate) struct ChunkReader<R> {
     format: Format,
     source: R,
     chain: u64,
+    pub memory_limit: usize,
 }
 
 impl Format {
@@ -55,8 +62,8 @@ impl Format {
         ChunkWriter { chain: xxh3_64(&header) }
     }
 
-    pub fn open<R: Read>(&self, source: R) -> Result<ChunkReader<R>> {
-        let (mut reader, name) = (ChunkReader { format: *self, source, chain: 0 }, self.name);
+    pub fn open<R: Read>(&self, source: R, memory_limit: usize) -> Result<ChunkReader<R>> {
+        let (mut reader, name) = (ChunkReader { format: *self, source, chain: 0, memory_limit }, self.name);
         let header = reader.take(12)?.filter(|header| header.starts_with(self.magic));
         let header = header.ok_or_else(|| Error::Damaged(format!("this is not an evenstep {name}.")))?;
         let version = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
@@ -96,6 +103,9 @@ impl<R: Read> ChunkReader<R> {
     pub fn next(&mut self) -> Result<Option<(u8, Vec<u8>)>> {
         let Some(head) = self.checked(9)? else { return Ok(None) };
         let size = |at: usize| u32::from_le_bytes([head[at], head[at + 1], head[at + 2], head[at + 3]]) as usize;
+        if size(5).max(size(1) / 2) > largest_content(self.memory_limit) {
+            return Err(Error::over_limit(self.format.name, self.memory_limit));
+        }
         let Some(packed) = self.checked(size(1))? else { return Ok(None) };
         let content = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, size(5).min(LARGEST));
         content.map(|content| Some((head[0], content))).map_err(|_| self.format.damaged("a chunk does not unpack"))

@@ -9,7 +9,7 @@ mod writer;
 
 pub(crate) use crate::comparison::{Difference, StateHash};
 pub(crate) use bulk::Bulk;
-pub(crate) use chunks::{ChunkReader, ChunkWriter, Format, Packing};
+pub(crate) use chunks::{ChunkReader, ChunkWriter, Format, Packing, largest_content};
 pub(crate) use digests::{Digests, Section, Title};
 pub(crate) use tape::Tape;
 pub use writer::StateWriter;

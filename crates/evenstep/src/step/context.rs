@@ -48,6 +48,19 @@ impl<'a, I> Step<'a, I> {
         self.progress.rate = rate;
     }
 
+    /// Has a [`Simulation`](crate::Simulation) hold the picture at the end of this step for up to 60 `seconds`, before
+    /// the next step comes. Shake and impulses go on meanwhile. Of several in one step, the longest counts.
+    pub fn hit_stop(&mut self, seconds: f64) -> crate::Result {
+        self.progress.tempo.hit_stop(seconds)
+    }
+
+    /// Has a [`Simulation`](crate::Simulation) show its steps at `scale` times their speed, from this one on, until the
+    /// player has watched for `seconds`. That may be infinite, and a scale of 1 ends it. Steps come more slowly and
+    /// keep their length. Shake and impulses keep their speed.
+    pub fn slow_motion(&mut self, scale: f64, seconds: f64) -> crate::Result {
+        self.progress.tempo.slow_motion(scale, seconds, self.rate.dt())
+    }
+
     /// Whether this step is being run again after a rollback, so that its sounds and effects have been played.
     /// It must not change what the step does to shared state. What such a step does to local nodes is thrown away.
     pub fn is_rerun(&self) -> bool {

@@ -4,7 +4,7 @@ use super::system::Closure;
 use super::{HostStep, Priority, Random, Step, System};
 use crate::error::{Error, Result};
 use crate::scene::{Authority, Context, Moment, Scene};
-use crate::time::{Rate, Stopwatch, Tick};
+use crate::time::{Rate, Stopwatch, Tempo, Tick};
 use serde::{Deserialize, Serialize};
 
 /// Names a registered system.
@@ -43,11 +43,13 @@ pub(crate) struct Progress {
     pub rate: Rate,
     pub seed: u64,
     pub random: Random,
+    #[serde(default, skip_serializing_if = "Tempo::is_usual")]
+    pub tempo: Tempo,
 }
 
 impl Progress {
     pub fn new(rate: Rate, seed: u64) -> Self {
-        Self { steps: 0, time: Stopwatch::default(), rate, seed, random: Random::new(seed) }
+        Self { steps: 0, time: Stopwatch::default(), rate, seed, random: Random::new(seed), tempo: Tempo::default() }
     }
 }
 
@@ -184,6 +186,7 @@ impl<I: 'static> Scheduler<I> {
         self.open = Some(Open { rate, outside, last_run: None });
         self.progress.steps = self.progress.steps.saturating_add(1);
         self.progress.time.tick(Tick::Step(rate));
+        self.progress.tempo.begin_step(rate.dt());
         self.errors.clear();
 
         let early = Context { moment: Moment::Early(rate.dt()), ..Context::default() };

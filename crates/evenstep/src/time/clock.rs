@@ -1,6 +1,6 @@
 //! The fixed-step clock.
 
-use super::{NANOS, Pacer, Rate, duration};
+use super::{NANOS, Pacer, Rate, Tempo, duration};
 use crate::error::{Result, require};
 use std::time::Duration;
 
@@ -48,6 +48,8 @@ pub struct Clock {
     next: Rate,
     /// In nanoseconds times `shown.steps`, which makes a step a whole number.
     accumulator: u128,
+    /// The nanoseconds by which the motion of the step being shown is drawn out, and for which its end is held.
+    delay: [u128; 2],
     /// The time scale in billionths, and the billionths of a nanosecond that scaling has left over.
     scale: u128,
     scale_remainder: u128,
@@ -65,6 +67,7 @@ impl Clock {
             shown: rate,
             next: rate,
             accumulator: 0,
+            delay: [0; 2],
             scale: NANOS,
             scale_remainder: 0,
             paused: false,
@@ -90,7 +93,7 @@ impl Clock {
 
     /// What is left after the frame's steps, as a fraction of a step.
     pub fn alpha(&self) -> Alpha {
-        Alpha::new(self.accumulator as f64 / self.step_length() as f64)
+        Alpha::new(self.accumulator as f64 / self.motion_length() as f64)
     }
 
     /// The simulation time that the last frame gave up because it would have taken more than `max_steps` steps.
@@ -160,7 +163,7 @@ impl Clock {
 
     /// Takes one step's time if it is due. The call that finds the frame's steps used up drops the excess.
     pub(crate) fn take_step(&mut self) -> bool {
-        let step = self.step_length();
+        let step = self.motion_length() + self.delay[1] * u128::from(self.shown.steps);
         if self.paused || self.scale == 0 || self.accumulator < step {
             return false;
         }
@@ -170,6 +173,7 @@ impl Clock {
             return false;
         }
         self.accumulator -= step;
+        self.delay = [0; 2];
         self.steps_this_frame += 1;
         if self.next != self.shown {
             let (old, new) = (u128::from(self.shown.steps), u128::from(self.next.steps));
@@ -181,10 +185,30 @@ impl Clock {
 
     /// Notes a step at `rate` that was run without being due. Alpha stays as it is.
     pub(crate) fn show(&mut self, rate: Rate) {
+        self.change_tempo(&Tempo::default());
         let (old, new) = (u128::from(self.shown.seconds), u128::from(rate.seconds));
         if rate != self.shown {
             (self.accumulator, self.shown) = (self.accumulator.min(self.step_length()) * new / old, rate);
         }
+    }
+
+    /// Sets the tempo of the step that has just been run.
+    pub(crate) fn start_tempo(&mut self, tempo: &Tempo) {
+        self.delay = [tempo.slowed, tempo.held].map(|seconds| (seconds * NANOS as f64).round() as u128);
+    }
+
+    /// Changes the tempo of a step that is being shown. Alpha stays as it is.
+    pub(crate) fn change_tempo(&mut self, tempo: &Tempo) {
+        let (alpha, before) = (self.alpha(), self.delay);
+        self.start_tempo(tempo);
+        if self.delay != before {
+            self.accumulator = (alpha.get() * self.motion_length() as f64) as u128;
+        }
+    }
+
+    /// For how many seconds the last step has been shown.
+    pub(crate) fn shown_for(&self) -> f64 {
+        self.accumulator as f64 / (f64::from(self.shown.steps) * NANOS as f64)
     }
 
     pub(crate) fn shown_rate(&self) -> Rate {
@@ -194,6 +218,11 @@ impl Clock {
     /// Time since the last step was due, in nanoseconds times the rate's numerator.
     pub(super) fn accumulated(&self) -> u128 {
         self.accumulator
+    }
+
+    /// How long the step being shown takes to go from one pose to the next.
+    fn motion_length(&self) -> u128 {
+        self.step_length() + self.delay[0] * u128::from(self.shown.steps)
     }
 
     fn step_length(&self) -> u128 {

@@ -5,12 +5,14 @@ mod group;
 mod pacer;
 mod rate;
 mod stopwatch;
+mod tempo;
 
 pub use clock::{Alpha, Clock};
 pub use group::ClockGroup;
 pub use pacer::Pacer;
 pub use rate::Rate;
 pub(crate) use stopwatch::{Stopwatch, Tick};
+pub(crate) use tempo::Tempo;
 
 const NANOS: u128 = 1_000_000_000;
 

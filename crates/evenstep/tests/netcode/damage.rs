@@ -47,7 +47,7 @@ fn a_newer_format_is_refused_as_newer() {
 }
 
 /// The file with each chunk's content changed, under checksums that hold.
-fn rewrapped(file: &[u8], mut change: impl FnMut(u8, &mut Vec<u8>)) -> Vec<u8> {
+pub fn rewrapped(file: &[u8], mut change: impl FnMut(u8, &mut Vec<u8>)) -> Vec<u8> {
     let (mut out, mut rest, mut chain) = (file[..12].to_vec(), &file[12..], xxh3_64(&file[..12]));
     while let Some(&kind) = rest.first() {
         let length = u32::from_le_bytes(rest[1..5].try_into().unwrap()) as usize;

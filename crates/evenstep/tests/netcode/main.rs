@@ -4,6 +4,7 @@ mod damage;
 mod recordings;
 mod remote;
 mod rollback;
+mod saves;
 
 use evenstep::*;
 use std::sync::{Arc, Mutex};
