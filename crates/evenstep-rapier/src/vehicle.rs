@@ -1,11 +1,15 @@
 //! A vehicle on ray-cast wheels.
 
-use crate::stepping::Ties;
-use evenstep::{Authority, Component, Error, IntoVector, NodeId, Result, Scene, Transform};
-use rapier3d_f64::control::{self, DynamicRayCastVehicleController, WheelTuning};
-use rapier3d_f64::prelude::*;
+use crate::Float;
+use crate::bridge::stepping::Ties;
+use crate::bridge::{require, wide};
+use crate::rapier::control::{self, DynamicRayCastVehicleController, WheelTuning};
+use crate::rapier::prelude::*;
+use crate::space::{vector, wide_vector};
+use evenstep::{Authority, Component, IntoVector, NodeId, Result, Scene, Transform};
 use serde::{Deserialize, Serialize};
-use std::f64::consts::TAU;
+
+const TAU: Float = std::f64::consts::TAU as Float;
 
 /// One wheel of a [`Vehicle`].
 #[derive(Clone, Copy, Debug)]
@@ -13,8 +17,8 @@ use std::f64::consts::TAU;
 pub struct Wheel {
     mount: Mount,
     position: [f64; 3],
-    radius: f64,
-    suspension: f64,
+    radius: Float,
+    suspension: Float,
     tuning: WheelTuning,
 }
 
@@ -27,7 +31,7 @@ struct Mount {
 
 impl Wheel {
     /// A wheel that hangs 0.3 m below `position` on the chassis. `node` is a child of the chassis, and shows it.
-    pub fn new(node: NodeId, position: impl IntoVector, radius: f64) -> Self {
+    pub fn new(node: NodeId, position: impl IntoVector, radius: Float) -> Self {
         let tuning = WheelTuning {
             suspension_stiffness: 60.0,
             suspension_compression: 4.0,
@@ -58,7 +62,7 @@ impl Wheel {
     }
 
     /// Sets the length of its suspension at rest, and rapier's tuning of that and of its grip.
-    pub fn tuned(self, suspension: f64, tuning: WheelTuning) -> Self {
+    pub fn tuned(self, suspension: Float, tuning: WheelTuning) -> Self {
         Self { suspension, tuning, ..self }
     }
 }
@@ -67,9 +71,9 @@ impl Wheel {
 /// physics authority, and are steered, sprung and spun, however fast.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Vehicle {
-    engine_force: f64,
-    steering: f64,
-    brake: f64,
+    engine_force: Float,
+    steering: Float,
+    brake: Float,
     mounts: Vec<Mount>,
     controller: DynamicRayCastVehicleController,
 }
@@ -81,7 +85,7 @@ impl Vehicle {
             (DynamicRayCastVehicleController::new(RigidBodyHandle::invalid()), Vec::new());
         controller.index_forward_axis = 2;
         for Wheel { mount, position, radius, suspension, tuning } in wheels {
-            controller.add_wheel(Vector::from_array(position), Vector::NEG_Y, Vector::X, suspension, radius, &tuning);
+            controller.add_wheel(vector(position), Vector::NEG_Y, Vector::X, suspension, radius, &tuning);
             mounts.push(mount);
         }
         Self { engine_force: 0.0, steering: 0.0, brake: 0.0, mounts, controller }
@@ -90,12 +94,12 @@ impl Vehicle {
     /// Sets the engine's force in newtons, the steering in radians to the left, and the brake's force in newtons.
     /// The brake acts only on wheels that the engine is not driving.
     #[must_use]
-    pub fn with_controls(self, engine_force: f64, steering: f64, brake: f64) -> Self {
+    pub fn with_controls(self, engine_force: Float, steering: Float, brake: Float) -> Self {
         Self { engine_force, steering, brake, ..self }
     }
 
     /// Each wheel's node and radius.
-    pub fn wheels(&self) -> impl Iterator<Item = (NodeId, f64)> {
+    pub fn wheels(&self) -> impl Iterator<Item = (NodeId, Float)> {
         self.mounts.iter().zip(self.controller.wheels()).map(|(mount, wheel)| (mount.node, wheel.radius))
     }
 
@@ -105,16 +109,16 @@ impl Vehicle {
     }
 
     /// Its speed in the last step, which is negative in reverse.
-    pub fn speed(&self) -> f64 {
+    pub fn speed(&self) -> Float {
         -self.controller.current_vehicle_speed
     }
 
-    fn drive(&mut self, world: &mut PhysicsWorld, chassis: RigidBodyHandle, dt: f64) {
-        let driven = self.mounts.iter().filter(|mount| mount.driven).count() as f64;
+    fn drive(&mut self, world: &mut PhysicsWorld, chassis: RigidBodyHandle, dt: Float) {
+        let driven = self.mounts.iter().filter(|mount| mount.driven).count() as Float;
         for (wheel, mount) in self.controller.wheels_mut().iter_mut().zip(&self.mounts) {
             wheel.engine_force = if mount.driven { self.engine_force / driven } else { 0.0 };
             wheel.steering = if mount.steered { self.steering } else { 0.0 };
-            wheel.brake = self.brake * dt / self.mounts.len() as f64;
+            wheel.brake = self.brake * dt / self.mounts.len() as Float;
             // Only the turn in this step is kept in the controller, so the total cannot outgrow its precision.
             wheel.rotation %= TAU;
         }
@@ -139,7 +143,7 @@ impl Vehicle {
     /// Rapier does not know what a sleeping chassis stands on, and gives it the push of its springs but no gravity.
     fn wake_or_rest(&self, world: &mut PhysicsWorld, before: &[control::Wheel]) {
         /// A chassis falls asleep in mid-step, so its springs are then a little off what they last were.
-        const SLACK: f64 = 0.002;
+        const SLACK: Float = 0.002;
         let is_disturbed = |(now, before): (&control::Wheel, &control::Wheel)| {
             let (now, before) = (now.raycast_info(), before.raycast_info());
             let ground = now.ground_object.and_then(|ground| world.bodies.get(world.colliders.get(ground)?.parent()?));
@@ -157,12 +161,12 @@ impl Vehicle {
     }
 
     /// Each wheel's node, with its pose on the chassis and its spin. `turns` are the wheels' turns `dt` earlier.
-    fn wheel_poses(&self, turns: &[f64], dt: f64) -> Vec<(NodeId, Transform, [f64; 3])> {
-        let pose = |((mount, wheel), before): ((&Mount, &control::Wheel), &f64)| {
+    fn wheel_poses(&self, turns: &[Float], dt: Float) -> Vec<(NodeId, Transform, [f64; 3])> {
+        let pose = |((mount, wheel), before): ((&Mount, &control::Wheel), &Float)| {
             let hub = wheel.chassis_connection_point_cs + wheel.direction_cs * wheel.raycast_info().suspension_length;
-            let rolled = Transform::at(hub.to_array()).turned([-wheel.rotation, 0.0, 0.0]);
-            let pose = rolled.turned([0.0, wheel.steering, 0.0]);
-            (mount.node, pose, pose.direction([(before - wheel.rotation) / dt, 0.0, 0.0]))
+            let rolled = Transform::at(wide_vector(hub)).turned([-wide(wheel.rotation), 0.0, 0.0]);
+            let pose = rolled.turned([0.0, wide(wheel.steering), 0.0]);
+            (mount.node, pose, pose.direction([wide((before - wheel.rotation) / dt), 0.0, 0.0]))
         };
         self.mounts.iter().zip(self.controller.wheels()).zip(turns).map(pose).collect()
     }
@@ -173,12 +177,14 @@ impl Component for Vehicle {
     const AUTHORITY: Option<Authority> = Some(Authority::Physics);
 
     fn validate(&self) -> Result {
-        let check = |holds: bool, field, expected| if holds { Ok(()) } else { Err(Error::invalid(field, expected)) };
-        check(self.engine_force.is_finite() && self.steering.is_finite(), "engine force and steering", "finite")?;
-        check(self.brake.is_finite() && self.brake >= 0.0, "brake", "finite and at least 0")?;
+        let axes = (self.controller.index_up_axis, self.controller.index_forward_axis);
+        let is_whole = axes == (1, 2) && self.mounts.len() == self.controller.wheels().len();
+        require(is_whole, "a vehicle's axes and wheels", "as it was made with")?;
+        require(self.engine_force.is_finite() && self.steering.is_finite(), "engine force and steering", "finite")?;
+        require(self.brake.is_finite() && self.brake >= 0.0, "brake", "finite and at least 0")?;
         self.controller.wheels().iter().try_for_each(|wheel| {
-            check(wheel.chassis_connection_point_cs.is_finite(), "a wheel's position", "finite")?;
-            check(wheel.radius.is_finite() && wheel.radius > 0.0, "a wheel's radius", "finite and above 0")?;
+            require(wheel.chassis_connection_point_cs.is_finite(), "a wheel's position", "finite")?;
+            require(wheel.radius.is_finite() && wheel.radius > 0.0, "a wheel's radius", "finite and above 0")?;
             let tuning = [
                 wheel.suspension_rest_length,
                 wheel.max_suspension_travel,
@@ -189,7 +195,7 @@ impl Component for Vehicle {
                 wheel.side_friction_stiffness,
                 wheel.max_suspension_force,
             ];
-            check(
+            require(
                 tuning.iter().all(|value| value.is_finite() && *value >= 0.0),
                 "a wheel's tuning",
                 "finite and at least 0",
@@ -208,6 +214,10 @@ impl Component for Vehicle {
     }
 }
 
+pub(crate) fn register(scene: &mut Scene) -> Result {
+    scene.register::<Vehicle>()
+}
+
 /// How many steps of rapier's one step of `dt` takes.
 pub(crate) fn substeps(bodies: &RigidBodySet, scene: &Scene, ties: Ties<'_>, dt: f64) -> u32 {
     const SLOWEST_RATE: f64 = 50.0;
@@ -217,6 +227,7 @@ pub(crate) fn substeps(bodies: &RigidBodySet, scene: &Scene, ties: Ties<'_>, dt:
 }
 
 pub(crate) fn drive_all(world: &mut PhysicsWorld, scene: &mut Scene, ties: Ties<'_>, dt: f64) -> Result {
+    let dt = dt as Float;
     scene.for_each::<Vehicle>(|scene, node| {
         let (body, _) = ties.of(&world.bodies, scene, node)?;
         let Some(vehicle) = scene.get_mut::<Vehicle>(node).filter(|_| !body.is_frozen()) else { return Ok(()) };

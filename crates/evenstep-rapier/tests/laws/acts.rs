@@ -4,8 +4,8 @@ use crate::cast::{Cast, HEAT, pose, vector, world};
 use crate::plan::{Act, HostVerb, Numbers, Verb};
 use crate::play::Sim;
 use evenstep::*;
-use evenstep_rapier::Body;
 use evenstep_rapier::rapier::prelude::{ColliderBuilder, RigidBodyBuilder, RopeJointBuilder, SoftBodyBuilder, Vector};
+use evenstep_rapier::{Bodies, Body, Character};
 
 /// With this as its second number, an act's destination is a kilometre up.
 pub const FAR: i8 = i8::MAX;
@@ -86,6 +86,7 @@ impl Cast<'_> {
     }
 
     fn edit(self, scene: &mut Scene, act: &Act, now: f64) -> Result {
+        let act = &Act { who: self.plan.first_fit(act), ..*act };
         let (actor, to) = (self.plan.actor(act.who), destination(act.numbers));
         let amount = f64::from(act.numbers[0]);
         let Some(node) = self.find(scene, act.who) else {
@@ -113,6 +114,26 @@ impl Cast<'_> {
             }),
             Verb::Packet => Remote::receive(scene, node, now, to, u32::from(act.other == 7)),
             Verb::Reblend => scene.set_blend(node, [Blend::Linear, Blend::Cubic, Blend::None][act.other % 3]),
+            Verb::Hold => self.find_for(scene, actor, act.other).map_or(Ok(()), |hand| scene.hold(node, hand)),
+            Verb::Release => {
+                let held = scene.iter::<Body>().find(|(_, body)| body.held_by().is_some()).map(|(held, _)| held);
+                scene.release(held.unwrap_or(node), vector(act.numbers, 1.0))
+            }
+            Verb::Stop => scene.teleport_and_stop(node, to.position()),
+            Verb::Order => scene.update(node, |walker: Character| walker.walk([amount, 0.0, 1.0]).jump(amount.abs())),
+            Verb::Aim => scene.update(node, |orbit: Orbit| orbit.with_distance(4.0 + amount / 4.0)),
+            Verb::LockOn => {
+                let target = self.find_for(scene, actor, act.other).filter(|&other| !scene.is_within(other, node));
+                scene.update(node, |orbit: Orbit| orbit.lock_on(target.map_or(Target::None, Target::from), 1.0))
+            }
+            Verb::Room => {
+                let room = Confiner::cuboid([amount / 3.0 - 6.0; 3], [amount / 3.0 + 6.0; 3]);
+                scene.update(node, |confiner: Confiner| confiner.ease_to(room, 0.2))
+            }
+            Verb::NewLevel if !actor.is_local() && act.other == 7 => {
+                let kept = [act.who + 1, act.who + 2].map(|number| self.find_for(scene, actor, number).unwrap_or(node));
+                scene.despawn_all_except(&[node, kept[0], kept[1]])
+            }
             Verb::Kick | Verb::Tie | Verb::Untie | Verb::Cloth => {
                 self.edit_physics(scene, act);
                 Ok(())
@@ -154,6 +175,8 @@ impl Cast<'_> {
     pub fn act_as_host(self, sim: &mut Sim, act: &Act<HostVerb>) {
         let (Some(node), [x, y, _]) = (self.find(sim, act.who), vector(act.numbers, 0.05)) else { return };
         _ = match act.verb {
+            // A local director would pass it to a shared shot, as shared input that a run without it lacks.
+            HostVerb::Look if sim.is_local(node) && sim.get::<Director>(node).is_some() => Ok(()),
             HostVerb::Look => sim.look(node, x, y),
             HostVerb::Override => sim
                 .poses_mut()

@@ -3,9 +3,10 @@
 use crate::plan::{Actor, Numbers, Plan, Role, Trait};
 use evenstep::*;
 use evenstep_rapier::rapier::prelude::{
-    ColliderBuilder, PhysicsWorld, RevoluteJointBuilder, RigidBodyBuilder, RopeJointBuilder, Vector,
+    ActiveCollisionTypes, ActiveEvents, ActiveHooks, ColliderBuilder, PhysicsWorld, RevoluteJointBuilder,
+    RigidBodyBuilder, RopeJointBuilder, Vector,
 };
-use evenstep_rapier::{Body, Physics, Vehicle, Wheel};
+use evenstep_rapier::{Bodies, Body, Character, Physics, Vehicle, Wheel};
 
 pub const HEAT: Channel<f64> = Channel::scalar("heat");
 
@@ -83,7 +84,7 @@ impl Cast<'_> {
             give_mover(scene, node, actor)?;
             self.give_rig(scene, node, actor, actor.target)?;
         }
-        actor.traits.iter().try_for_each(|&quality| give_trait(scene, node, quality, actor.numbers))
+        actor.traits.iter().try_for_each(|&quality| give_trait(scene, node, quality, actor))
     }
 
     /// Gives the node its rig afresh, on the actor `target` or else on a fixed point.
@@ -104,6 +105,7 @@ impl Cast<'_> {
                 orbit = if is_sprung { orbit.spring(2.0) } else { orbit };
                 orbit = if actor.option(1) { orbit.facing() } else { orbit };
                 orbit = if actor.option(2) { orbit.in_target_axes() } else { orbit };
+                orbit = if actor.option(5) { orbit.arm_spring(3.0) } else { orbit };
                 orbit = if actor.option(3) { orbit.recentre(0.05, 0.3) } else { orbit };
                 scene.attach(node, if actor.option(4) { orbit.shoulder([0.5, 0.2, 0.0]) } else { orbit })
             }
@@ -161,7 +163,7 @@ fn give_mover(scene: &mut Scene, node: NodeId, actor: &Actor) -> Result {
             scene.attach(node, Trajectory::new([(0.0, pose(actor.place, actor.numbers)), (0.3, goal)])?)
         }
         Role::Remote => scene.attach(node, Remote::new()),
-        Role::Wall => scene.attach(node, Solid::cuboid([2.0, 2.0, 0.5])),
+        Role::Wall => scene.attach(node, Solid::cuboid([2.0, 2.0, 0.5]).layers(if actor.option(5) { 2 } else { 1 })),
         _ => Ok(()),
     }
 }
@@ -173,11 +175,18 @@ fn give_body(scene: &mut Scene, node: NodeId, actor: &Actor) -> Result {
         Role::Platform if actor.option(1) => (RigidBodyBuilder::kinematic_position_based(), ColliderBuilder::ball(1.0)),
         Role::Platform => (RigidBodyBuilder::kinematic_velocity_based().linvel(velocity), ColliderBuilder::ball(1.0)),
         Role::Vehicle => (RigidBodyBuilder::dynamic(), ColliderBuilder::cuboid(0.6, 0.2, 1.0).mass(200.0)),
+        Role::Walker => (RigidBodyBuilder::kinematic_position_based(), ColliderBuilder::capsule_y(0.2, 0.33)),
+        Role::Sensor => {
+            let senses_all =
+                ColliderBuilder::ball(5.0).sensor(true).active_collision_types(ActiveCollisionTypes::all());
+            (RigidBodyBuilder::fixed(), senses_all)
+        }
         _ => (RigidBodyBuilder::dynamic().linvel(velocity).angvel(Vector::Y), ColliderBuilder::ball(0.4)),
     };
     let at = scene.world_transform(node).unwrap();
     let (below, physics) = (Vector::from_array(at.position()) - Vector::Y * 0.65, world(scene));
-    let (handle, _) = physics.insert(body, shape);
+    let hooks = if actor.option(5) { ActiveHooks::all() } else { ActiveHooks::empty() };
+    let (handle, _) = physics.insert(body, shape.active_events(ActiveEvents::all()).active_hooks(hooks));
     if actor.option(2) {
         physics.bodies[handle].add_force(Vector::X, true);
     }
@@ -200,19 +209,27 @@ fn give_body(scene: &mut Scene, node: NodeId, actor: &Actor) -> Result {
             }
             scene.attach(node, Vehicle::new(wheels).with_controls(500.0, 0.1, 0.0))?;
         }
+        Role::Walker => {
+            let turning = RigidBodyBuilder::kinematic_velocity_based().linvel(velocity * 0.3).angvel(Vector::Y);
+            let lift = if actor.option(0) { turning } else { RigidBodyBuilder::fixed() };
+            scene.spawn_body(Node::unnamed().at(below.to_array()), lift, ColliderBuilder::cuboid(3.0, 0.1, 3.0))?;
+            scene.attach(node, Character::new().walk([velocity.x * f64::from(actor.option(1)), 0.0, 0.0]))?;
+        }
         _ => {}
     }
     scene.attach(node, Body::new(handle))
 }
 
-fn give_trait(scene: &mut Scene, node: NodeId, quality: Trait, numbers: Numbers) -> Result {
+fn give_trait(scene: &mut Scene, node: NodeId, quality: Trait, actor: &Actor) -> Result {
+    let numbers = actor.numbers;
     match quality {
         Trait::Shake => scene.attach(node, Shake::new([0.3; 3]).rotation_amplitude([0.1; 3]).with_trauma(1.0)),
         Trait::Channel => scene.set_channel(node, HEAT, f64::from(numbers[0])),
         Trait::Lens => scene.attach(node, Lens::perspective(1.0)),
         Trait::Zoom => scene.attach(node, Lens::perspective(1.0)).and(scene.attach(node, Zoom::new(0.5, 2.0))),
+        Trait::Shot if actor.option(5) => scene.attach(node, Shot::new(numbers[0].into()).takes_over()),
         Trait::Shot => scene.attach(node, Shot::new(numbers[0].into())),
-        Trait::Avoid => scene.attach(node, Avoid::default().ease_out(0.1)),
+        Trait::Avoid => scene.attach(node, Avoid::default().ease_out(0.1).mask(if actor.option(5) { 1 } else { !0 })),
         Trait::Confiner => scene.attach(node, Confiner::cuboid([-6.0; 3], [6.0; 3])),
         Trait::Listener => scene.attach(node, ImpulseListener::new(1.0)),
         _ => Ok(()),

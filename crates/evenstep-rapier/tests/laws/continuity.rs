@@ -135,11 +135,12 @@ pub fn a_camera_fades_with_its_target(plan: &Plan, breach: Breach) -> Outcome {
     let spoils = |cue: &Cue| match cue.act.verb {
         // No camera can follow in this step what moves after the rigs have run.
         Verb::Write | Verb::WriteMany => cue.priority.is_some_and(|place| PRIORITIES[place] >= Priority::CONSTRAINTS),
-        verb => matches!(verb, Verb::Reparent | Verb::Reblend | Verb::Despawn | Verb::Linger),
+        verb => matches!(verb, Verb::Reparent | Verb::Reblend | Verb::Despawn | Verb::Linger | Verb::Hold),
     };
     for beat in &mut plan.beats {
-        beat.cues.retain(|cue| !is_of_target(&cue.act) || !spoils(cue));
-        beat.guesses.retain(|cue| !is_of_target(&cue.act) || !spoils(cue));
+        for cues in [&mut beat.cues, &mut beat.guesses] {
+            cues.retain(|cue| cue.act.verb != Verb::NewLevel && (!is_of_target(&cue.act) || !spoils(cue)));
+        }
         beat.host.retain(|act| act.who % cast != 0 || matches!(act.verb, HostVerb::Look | HostVerb::Pause));
     }
     // A camera that has not had its first step is on no target yet.

@@ -1,7 +1,7 @@
 //! How often each pair of features meets in one game.
 
 use crate::plan::{HostVerb, Plan, Role, Trait, Verb};
-use crate::{plan_of, seeds};
+use crate::{USUAL_SEEDS, plan_of, seeds};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
@@ -25,7 +25,7 @@ fn features(plan: &Plan) -> BTreeSet<String> {
 fn every_pair_of_features_meets() {
     let mut met = BTreeMap::new();
     // A narrow range of seeds, as for one failure, would leave pairs out.
-    for plan in (0..seeds().end.max(300)).map(plan_of) {
+    for plan in (0..seeds().end.max(USUAL_SEEDS)).map(plan_of) {
         let features = features(&plan);
         for pair in
             features.iter().flat_map(|a| features.range(a.clone()..).skip(1).map(move |b| (a.clone(), b.clone())))

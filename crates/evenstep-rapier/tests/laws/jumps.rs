@@ -75,20 +75,23 @@ pub fn a_warp_of_everything_is_not_seen(plan: &Plan, breach: Breach) -> Outcome 
         use Verb::*;
         matches!(
             verb,
-            Reparent | Despawn | Linger | Toggle | Handover | Promote | Trauma | Refocus | Rate | Tie | Untie | Reblend
-        )
+            Reparent | Despawn | Linger | Toggle | Handover | Promote | Trauma | Refocus | Rate | Tie | Untie
+        ) || matches!(verb, Reblend | Hold | Aim | LockOn | HitStop | SlowMotion | NewLevel)
     };
     for beat in &mut plain.beats[at..] {
         beat.cues.retain(|cue| names_no_place(cue.act.verb));
         beat.host.retain(|act| act.verb != HostVerb::Override);
     }
     // An override keeps its numbers under a new parent, and so would have the warp's turn in one run only.
-    if plain.has(Verb::Reparent, at) || plain.has(Verb::Linger, at) {
+    if [Verb::Reparent, Verb::Linger, Verb::Hold].into_iter().any(|verb| plain.has(verb, at)) {
         plain.beats.iter_mut().for_each(|beat| beat.host.retain(|act| act.verb != HostVerb::Override));
     }
     // Rapier works out the contacts of moved boxes afresh, and its casts are not exact.
     let has = |test: fn(&Actor) -> bool| plan.cast.iter().any(test);
-    let tolerance = match (has(|actor| actor.role == Role::Vehicle), has(|actor| actor.has(Trait::Avoid))) {
+    let tolerance = match (
+        has(|actor| actor.role == Role::Vehicle),
+        has(|actor| actor.has(Trait::Avoid) || actor.role == Role::Walker),
+    ) {
         (true, _) => 0.05,
         (false, true) => 1e-3,
         (false, false) => CLOSE,

@@ -38,8 +38,11 @@ macro_rules! ensure {
 }
 use ensure;
 
+/// Enough for every pair of features to meet.
+const USUAL_SEEDS: u64 = 400;
+
 fn seeds() -> Range<u64> {
-    let Ok(wanted) = std::env::var("EVENSTEP_SEEDS") else { return 0..300 };
+    let Ok(wanted) = std::env::var("EVENSTEP_SEEDS") else { return 0..USUAL_SEEDS };
     let (from, to) = wanted.split_once("..").unwrap_or(("0", &wanted));
     from.parse().unwrap()..to.parse().unwrap()
 }

@@ -20,7 +20,7 @@ features! {
     /// What moves a node.
     Role: Still Motion MoveTo Path Trajectory Remote Wall
         Follow Orbit LookAt FirstPerson Framing Group Rail Director
-        Ball FastBall Platform Jointed Multibody Vehicle
+        Ball FastBall Platform Jointed Multibody Vehicle Walker Sensor
 }
 
 features! {
@@ -34,6 +34,7 @@ features! {
     Verb: Teleport Warp WarpMany WarpAll Correct Reparent Despawn Linger Respawn
         Toggle Handover Write Retarget Promote Trauma Impulse Refocus Rate
         Packet Kick Tie Untie Cloth Reblend WriteMany Rebuild
+        Hold Release Stop Order Aim LockOn Room HitStop SlowMotion NewLevel
 }
 
 features! {
@@ -72,7 +73,7 @@ impl Actor {
 
     pub fn is_body(&self) -> bool {
         use Role::*;
-        matches!(self.role, Ball | FastBall | Platform | Jointed | Multibody | Vehicle)
+        matches!(self.role, Ball | FastBall | Platform | Jointed | Multibody | Vehicle | Walker | Sensor)
     }
 
     /// A body is part of the shared world, so its node is never local.
@@ -131,6 +132,17 @@ impl Plan {
         self.beats[from..].iter().flat_map(|beat| beat.cues.iter().chain(&beat.guesses)).any(|cue| cue.act.verb == verb)
     }
 
+    /// Whom an act is done to. One that needs a rare part goes to the next actor that has it.
+    pub fn first_fit(&self, act: &Act) -> usize {
+        let fits = |actor: &Actor| match act.verb {
+            Verb::Order => actor.role == Role::Walker,
+            Verb::Aim | Verb::LockOn => actor.role == Role::Orbit,
+            Verb::Room => actor.has(Trait::Confiner),
+            _ => true,
+        };
+        (act.who..act.who + self.cast.len()).find(|&number| fits(self.actor(number))).unwrap_or(act.who)
+    }
+
     pub fn actor(&self, number: usize) -> &Actor {
         &self.cast[number % self.cast.len()]
     }
@@ -153,7 +165,7 @@ fn actor() -> impl Strategy<Value = Actor> {
     // These three only matter in company, so they come more often.
     let common = select(&[Trait::Local, Trait::Child, Trait::Shot][..]);
     let traits = vec(prop_oneof![2 => select(Trait::ALL), 1 => common], 0..4);
-    let parts = (select(Role::ALL), traits, 0..8_usize, 0..8_usize, numbers(), numbers(), 0..32_u8);
+    let parts = (select(Role::ALL), traits, 0..8_usize, 0..8_usize, numbers(), numbers(), 0..64_u8);
     parts.prop_map(|(role, traits, parent, target, place, numbers, options)| Actor {
         role,
         traits,

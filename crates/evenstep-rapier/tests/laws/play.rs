@@ -5,7 +5,7 @@ use crate::cast::Cast;
 use crate::plan::{Cue, HostVerb, Plan, Verb};
 use evenstep::*;
 use evenstep_rapier::rapier::prelude::{ColliderBuilder, PhysicsWorld, Vector};
-use evenstep_rapier::{Physics, PhysicsSystem};
+use evenstep_rapier::{Hooks, Pair, Physics, PhysicsSystem};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,6 +40,15 @@ fn cues(plan: &Plan, beat: usize, script: Script) -> &[Cue] {
     plan.beats.get(beat).map_or(&[], |beat| if script == Script::True { &beat.cues } else { &beat.guesses })
 }
 
+/// A collider with hooks passes through the nodes that are disabled.
+struct Ghosts;
+
+impl Hooks for Ghosts {
+    fn allows(&self, pair: &Pair<'_>) -> bool {
+        pair.nodes.iter().flatten().all(|&node| pair.scene.is_enabled(node))
+    }
+}
+
 pub struct Game {
     pub sim: Sim,
     pub plan: Arc<Plan>,
@@ -60,7 +69,7 @@ impl Game {
         world.insert_collider(ColliderBuilder::cuboid(60.0, 0.1, 60.0).translation(Vector::NEG_Y * 7.0), None);
         sim.reserve_local(12).unwrap();
         sim.insert_resource(Physics::new(world)).unwrap();
-        sim.add_system(PhysicsSystem).unwrap();
+        sim.add_system(PhysicsSystem::with_hooks(Ghosts)).unwrap();
         Cast { plan, with_locals }.spawn_all(&mut sim).unwrap();
 
         let plan = Arc::new(plan.clone());
@@ -73,6 +82,8 @@ impl Game {
                 for Cue { act, .. } in due {
                     match act.verb {
                         Verb::Rate => step.set_rate(rate_of(act)),
+                        Verb::HitStop => step.hit_stop(0.01 * (1.0 + act.other as f64))?,
+                        Verb::SlowMotion => step.slow_motion(0.4, 0.03 * act.other as f64)?,
                         _ => Cast { plan: &plan, with_locals }.act(step, act, now),
                     }
                 }

@@ -112,6 +112,7 @@ fn a_write_comes_after_the_jump_before_it(plan: &Plan) -> Outcome {
     plan.beats.resize(beat + 2, Default::default());
     let is_later_warp = |cue: &Cue| matches!(cue.act, Act { verb: Verb::WarpAll, .. });
     plan.beats[beat..].iter_mut().for_each(|beat| beat.cues.retain(|cue| !is_later_warp(cue)));
+    plan.beats.iter_mut().for_each(|beat| beat.cues.retain(|cue| cue.act.verb != Verb::NewLevel));
     let mut game = Game::new(&plan);
     let node = game.sim.spawn(Node::new("written")).unwrap();
     game.sim.on_step(PRIORITIES[plan.special.priority.unwrap_or(0)], move |step| {
@@ -131,7 +132,7 @@ fn a_write_comes_after_the_jump_before_it(plan: &Plan) -> Outcome {
 fn bodies_are_found_at_their_nodes(plan: &Plan) -> Outcome {
     let (mut game, astray) = (Game::new(plan), Arc::new(Mutex::new(None)));
     // A node that is written or carried leads its body, which goes there in the next step of physics.
-    let is_written = |verb| matches!(verb, Verb::Write | Verb::WriteMany | Verb::Reparent);
+    let is_written = |verb| matches!(verb, Verb::Write | Verb::WriteMany | Verb::Reparent | Verb::Hold);
     let cues = plan.beats.iter().flat_map(|beat| &beat.cues);
     let written = |act: Act| [act.who, if act.verb == Verb::WriteMany { act.other } else { act.who }];
     let leaders = cues.filter(|cue| is_written(cue.act.verb)).flat_map(|cue| written(cue.act));

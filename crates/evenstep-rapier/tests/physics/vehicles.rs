@@ -74,3 +74,16 @@ fn a_vehicle_drives_at_10_hz_as_at_50_and_a_lift_carries_its_load() {
     assert_near(fast, [0.0, 0.56, -25.0], 0.3);
     assert_near(slow, fast, 1e-6);
 }
+
+#[test]
+fn events_come_from_every_part_of_a_long_step() {
+    use evenstep_rapier::{Bodies, CollisionKind};
+    let mut sim = simulation(-9.81);
+    sim.set_rate(Rate::hz(2).unwrap());
+    let (chassis, _) = car(&mut sim, 20.0);
+    let gate = ColliderBuilder::cuboid(3.0, 0.2, 0.1).sensor(true);
+    let gate = sim.spawn_body(Node::unnamed().at([0.0, 0.6, -4.0]), RigidBodyBuilder::fixed(), gate).unwrap();
+    run(&mut sim, 1);
+    let met = sim.collisions().into_iter().filter(|event| event.other(gate) == Some(chassis));
+    assert_eq!(Vec::from_iter(met.map(|event| event.kind)), [CollisionKind::Entered, CollisionKind::Left]);
+}

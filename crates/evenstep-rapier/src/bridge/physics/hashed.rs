@@ -4,6 +4,7 @@ use super::Physics;
 use super::fields::{digest, encode, encode_inner_fields};
 use super::ledger::{Ledger, Sums};
 use super::saved::{Pending, SavedBody};
+use crate::Collisions;
 use serde::{Serialize, Serializer, ser::Error as _};
 use std::sync::{MutexGuard, PoisonError};
 use xxhash_rust::xxh3::xxh3_64;
@@ -11,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Rapier's search trees and islands are left out. They are as large as the level, and a difference in them shows
 /// once it has moved something.
 #[derive(Serialize)]
-struct Fields {
+struct Fields<'a> {
     /// Those that are not fixed, so that a difference in one is named.
     bodies: Vec<SavedBody>,
     digests: Sums,
@@ -22,6 +23,7 @@ struct Fields {
     joints: u64,
     soft_bodies: u64,
     settings: u64,
+    collisions: &'a Collisions,
 }
 
 pub(super) struct Hashed<'a>(pub &'a Physics);
@@ -37,7 +39,7 @@ impl Physics {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn hashed_fields(&self) -> postcard::Result<Fields> {
+    fn hashed_fields(&self) -> postcard::Result<Fields<'_>> {
         let (world, mut ledger) = (&self.world, self.ledger());
         let digests = ledger.sums(world)?;
         let owners = match self.owners_digest.get() {
@@ -59,6 +61,7 @@ impl Physics {
             joints: digest(&(&world.impulse_joints, &world.multibody_joints, Pending::of(self)))?,
             soft_bodies: digest(&world.soft_bodies)?,
             settings: digest(&(world.gravity, &world.integration_parameters))?,
+            collisions: &self.collisions,
         })
     }
 }

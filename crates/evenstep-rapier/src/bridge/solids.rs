@@ -1,28 +1,32 @@
 //! A rapier world's colliders as solids that cameras keep out of.
 
-use crate::owners::Owners;
-use evenstep::{Ball, Scene, Solids};
-use rapier3d_f64::parry::{query::ShapeCastOptions, shape};
-use rapier3d_f64::prelude::*;
+use crate::Float;
+use crate::bridge::owners::Owners;
+use crate::bridge::rays::Hit;
+use crate::bridge::wide;
+use crate::rapier::parry::{query::ShapeCastOptions, shape};
+use crate::rapier::prelude::*;
+use crate::space::vector;
+use evenstep::{Ball, NodeId, Result, Scene, Solids};
 
 impl Owners {
     fn query<R>(&self, ball: &Ball<'_>, ask: impl FnOnce(Pose, &shape::Ball, QueryFilter<'_>) -> R) -> R {
         let counts = |_, collider: &Collider| {
-            !collider.parent().and_then(|body| self.node(body)).is_some_and(|node| ball.ignores(node))
+            ball.sees(collider.collision_groups().memberships.bits())
+                && !self.node_under(collider).is_some_and(|node| ball.ignores(node))
         };
         let filter = QueryFilter::default().exclude_sensors().predicate(&counts);
-        ask(
-            Pose::from_translation(Vector::from_array(ball.centre())),
-            &shape::Ball::new(ball.radius().max(1e-6)),
-            filter,
-        )
+        let shape = shape::Ball::new(ball.radius().max(1e-6) as Float);
+        ask(Pose::from_translation(vector(ball.centre())), &shape, filter)
     }
 
     pub fn cast(&self, world: &PhysicsWorld, ball: &Ball<'_>, direction: [f64; 3], reach: f64) -> Option<f64> {
-        let options =
-            ShapeCastOptions { stop_at_penetration: false, ..ShapeCastOptions::with_max_time_of_impact(reach) };
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(reach as Float)
+        };
         self.query(ball, |from, shape, filter| {
-            Some(world.cast_shape(&from, Vector::from_array(direction), shape, options, filter)?.1.time_of_impact)
+            Some(wide(world.cast_shape(&from, vector(direction), shape, options, filter)?.1.time_of_impact))
         })
     }
 
@@ -43,6 +47,18 @@ impl<'a> WorldSolids<'a> {
     /// The scene says which bodies are a camera's target's own.
     pub fn new(world: &'a PhysicsWorld, scene: &Scene) -> Self {
         Self { world, owners: Owners::of(scene) }
+    }
+
+    /// As [`Bodies::cast_ray`](crate::Bodies::cast_ray).
+    pub fn cast_ray(
+        &self,
+        scene: &Scene,
+        from: [impl Into<f64>; DIM],
+        direction: [impl Into<f64>; DIM],
+        reach: impl Into<f64>,
+        ignored: &[NodeId],
+    ) -> Result<Option<Hit>> {
+        self.owners.cast_ray(self.world, scene, (from, direction), reach.into(), ignored)
     }
 }
 

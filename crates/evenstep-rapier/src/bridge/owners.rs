@@ -1,8 +1,8 @@
 //! Which node each body has.
 
 use crate::Body;
+use crate::rapier::prelude::*;
 use evenstep::{NodeId, Scene};
-use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The node of each body that has one, in the order of their handles.
@@ -32,6 +32,11 @@ impl Owners {
 
     pub fn node(&self, body: RigidBodyHandle) -> Option<NodeId> {
         Some(self.0[self.place(body).ok()?].1)
+    }
+
+    /// The node of the body that a collider is on.
+    pub fn node_under(&self, collider: &Collider) -> Option<NodeId> {
+        self.node(collider.parent()?)
     }
 
     pub fn insert(&mut self, body: RigidBodyHandle, node: NodeId) {

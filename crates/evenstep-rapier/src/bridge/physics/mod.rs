@@ -1,19 +1,23 @@
-//! A rapier world as a resource of the scene, and the system that steps it.
+//! A rapier world as a resource of the scene.
 
 mod fields;
 mod hashed;
 mod ledger;
+mod make;
+mod rebuilt;
 mod saved;
+mod system;
 
-use crate::owners::Owners;
-use crate::stepping::{Ties, advance};
-use crate::{Body, Vehicle, sets};
-use evenstep::{
-    Authority, Ball, Error, NodeId, Priority, Resource, Result, Scene, Shift, Solids, StateWriter, Step, System,
-};
+pub use system::PhysicsSystem;
+
+use crate::bridge::owners::Owners;
+use crate::bridge::sets;
+use crate::bridge::stepping::{Plan, Ties, advance};
+use crate::rapier::prelude::*;
+use crate::{Body, Collisions, Hooks};
+use evenstep::{Ball, Error, NodeId, Resource, Result, Scene, Shift, Solids, StateWriter, UntrustedSave};
 use ledger::Ledger;
-use rapier3d_f64::prelude::*;
-use saved::SavedBody;
+use saved::{Checkable, SavedBody};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A rapier world as part of the scene's state. Its colliders are solids for cameras, a warp of the whole scene
@@ -21,10 +25,14 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 ///
 /// Rapier cannot save a joint's removal until it has stepped, so bytes are refused between the two. Snapshots in
 /// memory have no such limit.
+///
+/// Rapier cannot check its own bytes, and may panic or hang on wrong ones, so they are trusted. Load a stranger's save
+/// with [`LoadOptions::untrusted`](evenstep::LoadOptions::untrusted), which does not read them.
 pub struct Physics {
     world: PhysicsWorld,
     owners: Owners,
     owners_digest: OnceLock<u64>,
+    collisions: Collisions,
     ledger: Mutex<Ledger>,
     /// The impulse joints that rapier's last step had, in the order of their handles.
     stepped_joints: Vec<ImpulseJointHandle>,
@@ -32,6 +40,8 @@ pub struct Physics {
     is_warped: bool,
     /// The bodies of a saved world whose own bytes are from another version of rapier.
     unread: Option<Vec<SavedBody>>,
+    /// The new handles of bodies that a load has made anew, until their nodes have been told.
+    renamed: Vec<(NodeId, RigidBodyHandle)>,
 }
 
 impl Physics {
@@ -45,6 +55,8 @@ impl Physics {
             stepped_joints: Vec::new(),
             is_warped: false,
             unread: None,
+            collisions: Collisions::default(),
+            renamed: Vec::new(),
         }
     }
 
@@ -64,6 +76,15 @@ impl Physics {
         self.owners.node(body)
     }
 
+    /// The events of the last step, and what is touching.
+    pub fn collisions(&self) -> &Collisions {
+        &self.collisions
+    }
+
+    pub(crate) fn owners(&self) -> &Owners {
+        &self.owners
+    }
+
     /// Whether the world has this body, as this node's.
     pub(crate) fn is_tied(&self, node: NodeId, body: RigidBodyHandle) -> bool {
         self.owners.node(body) == Some(node) && self.world.bodies.contains(body)
@@ -74,7 +95,7 @@ impl Physics {
         &mut self.owners
     }
 
-    fn step(&mut self, scene: &mut Scene, dt: f64) -> Result {
+    fn step(&mut self, scene: &mut Scene, dt: f64, is_rerun: bool, hooks: &dyn Hooks) -> Result {
         let owners = Owners::of_shared(scene, &self.owners);
         if owners != self.owners {
             for (body, _) in std::mem::replace(self.owners_mut(), owners).0 {
@@ -84,9 +105,10 @@ impl Physics {
             }
         }
         let ledger = self.ledger.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let outcome = advance(&mut self.world, scene, Ties(Some(&self.owners)), dt, |world| {
+        let plan = Plan { dt, is_rerun, hooks, owners: &self.owners, ties: Ties(Some(&self.owners)) };
+        let outcome = advance(&mut self.world, scene, plan, &mut self.collisions, |world, hooks, events| {
             ledger.note_changes(world);
-            world.step();
+            world.step_with_events(hooks, events);
             ledger.note_step();
         });
         self.note_joints(&[]);
@@ -125,6 +147,8 @@ impl Clone for Physics {
         self.owners.0.clone_from(&source.owners.0);
         self.owners_digest.clone_from(&source.owners_digest);
         self.unread.clone_from(&source.unread);
+        self.renamed.clone_from(&source.renamed);
+        self.collisions.clone_from(&source.collisions);
         let mut ledger = source.ledger();
         ledger.note_changes(&source.world);
         self.ledger().copy_for(&ledger, &self.world);
@@ -139,7 +163,7 @@ impl std::fmt::Debug for Physics {
 
 impl Resource for Physics {
     const NAME: &'static str = "physics";
-    const VERSION: &'static str = rapier3d_f64::VERSION;
+    const VERSION: &'static str = crate::rapier::VERSION;
 
     fn on_insert(&mut self, scene: &Scene) {
         for (body, node) in Owners::of_shared(scene, &self.owners).0 {
@@ -165,7 +189,27 @@ impl Resource for Physics {
 
     fn on_load(&mut self, current: &Self) {
         if let Some(bodies) = self.unread.take() {
-            self.world = saved::with_bodies(current, &bodies);
+            // The bodies of a trusted save are sound, so a refusal leaves the world that is running.
+            let rebuilt = rebuilt::rebuild(current, &bodies, &self.owners, &mut drop);
+            *self = rebuilt.unwrap_or_else(|_| current.clone());
+        }
+    }
+
+    fn load_untrusted(save: &mut UntrustedSave<'_, Self>) -> Result<Self> {
+        let Checkable { bodies, owners } = save.read()?;
+        let empty = Self::new(PhysicsWorld::new());
+        rebuilt::rebuild(save.current().unwrap_or(&empty), &bodies, &owners, &mut |what| save.leave_out(what))
+    }
+
+    fn after_restore(scene: &mut Scene) {
+        if scene.resource::<Self>().is_none_or(|physics| physics.renamed.is_empty()) {
+            return;
+        }
+        let renamed = scene.resource_mut::<Self>().map(|physics| std::mem::take(&mut physics.renamed));
+        for (node, handle) in renamed.unwrap_or_default() {
+            if let Some(tie) = scene.get_mut::<Body>(node) {
+                tie.handle = handle;
+            }
         }
     }
 
@@ -181,30 +225,5 @@ impl Solids for Physics {
 
     fn overlaps(&self, ball: &Ball<'_>) -> bool {
         self.owners.overlaps(&self.world, ball)
-    }
-}
-
-/// Steps the scene's [`Physics`] resource, at [`Priority::PHYSICS`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PhysicsSystem;
-
-impl<I> System<I> for PhysicsSystem {
-    fn priority(&self) -> Priority {
-        Priority::PHYSICS
-    }
-
-    fn authority(&self) -> Authority {
-        Authority::Physics
-    }
-
-    fn initialize(&self, scene: &mut Scene) -> Result {
-        scene.register::<Body>()?;
-        scene.register::<Vehicle>()?;
-        scene.register_resource::<Physics>()
-    }
-
-    fn run(&self, step: &mut Step<'_, I>) -> Result {
-        let dt = step.dt();
-        step.with_resource(|physics: &mut Physics, scene| physics.step(scene, dt))
     }
 }

@@ -1,9 +1,11 @@
 //! The component that ties a node to a rigid body, and how it makes the body do as the scene says.
 
 use crate::Physics;
-use crate::sets::{Sets, pose_of, turn_forces};
-use evenstep::{Authority, Component, Jump, NodeId, Scene};
-use rapier3d_f64::prelude::*;
+use crate::bridge::sets::{Sets, pose_of, turn_forces};
+use crate::bridge::{Parts, finite, require};
+use crate::rapier::prelude::*;
+use crate::space::{Spin, rotation, spin, turned_spin, users_spin, vector, wide_spin, wide_vector};
+use evenstep::{Authority, Component, Error, Jump, NodeId, Result, Scene};
 use serde::{Deserialize, Serialize};
 
 /// Ties a node to a rigid body. The body is put where the node is, and follows its teleports, warps and corrections.
@@ -27,6 +29,25 @@ pub struct Body {
     /// Whether it goes along with its node's parent in this step.
     #[serde(default)]
     carried: bool,
+    /// The last hand that held it.
+    #[serde(default)]
+    pub(crate) grip: Option<Grip>,
+    /// The linear velocity that it is to get, with no spin, when it next catches up with its node.
+    #[serde(default)]
+    launch: Option<[f64; 3]>,
+    /// Whether its next teleport stops it.
+    #[serde(default)]
+    pub(crate) stops_at_cut: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Grip {
+    pub hand: NodeId,
+    /// The parent that the node had before, and gets back.
+    pub home: Option<NodeId>,
+    pub is_closed: bool,
+    /// Whether the body has been taken out of the world's collisions for it.
+    pub has_disabled_body: bool,
 }
 
 const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -52,6 +73,9 @@ impl Body {
             shift: None,
             frozen: None,
             carried: false,
+            grip: None,
+            launch: None,
+            stops_at_cut: false,
         }
     }
 
@@ -61,13 +85,31 @@ impl Body {
     }
 
     /// The velocity of its centre of mass in the world, after the last step.
-    pub fn velocity(&self) -> [f64; 3] {
-        self.velocity
+    pub fn velocity(&self) -> Parts {
+        vector(self.velocity).to_array()
     }
 
     /// Its angular velocity in the world after the last step.
-    pub fn angular_velocity(&self) -> [f64; 3] {
-        self.angular_velocity
+    pub fn angular_velocity(&self) -> Spin {
+        users_spin(self.angular_velocity)
+    }
+
+    /// The hand that [holds](crate::Bodies::hold) it.
+    pub fn held_by(&self) -> Option<NodeId> {
+        self.grip.filter(|grip| grip.is_closed).map(|grip| grip.hand)
+    }
+
+    pub(crate) fn with_grip(self, grip: Grip) -> Self {
+        Self { grip: Some(grip), ..self }
+    }
+
+    pub(crate) fn with_launch(self, velocity: [f64; 3]) -> Self {
+        Self { launch: Some(velocity), ..self }
+    }
+
+    /// The error for a handle that is of no body.
+    pub(crate) fn missing() -> Error {
+        Error::invalid("a Body's handle", "that of a body in the physics world")
     }
 
     pub(crate) fn is_frozen(&self) -> bool {
@@ -85,7 +127,12 @@ impl Body {
     }
 
     pub(crate) fn note_velocities(&mut self, body: &RigidBody) {
-        (self.velocity, self.angular_velocity) = (body.linvel().to_array(), body.angvel().to_array());
+        self.set_velocities(body.linvel(), body.angvel());
+    }
+
+    pub(crate) fn set_velocities(&mut self, linear: Vector, angular: AngVector) {
+        self.velocity = wide_vector(linear);
+        self.angular_velocity = wide_spin(angular);
     }
 
     /// Whether [`Body::push`] would do nothing. Asking rapier for a body to change has a cost of its own.
@@ -95,7 +142,7 @@ impl Body {
         } else {
             leader == Leader::Body
         };
-        is_in_place && !self.is_behind_node() && !self.is_frozen()
+        is_in_place && !self.is_behind_node() && !self.is_frozen() && self.launch.is_none()
     }
 
     /// Before a step: makes the body, which must be in `sets`, do as the scene says. Returns whether it jumped.
@@ -135,8 +182,8 @@ impl Body {
 
     /// Gives the body the jumps that its node has had, and lets it go if it is held and now `leads`.
     fn catch_up(&mut self, sets: &mut Sets<'_>, pose: Pose, leads: bool) {
-        if let Some(turn) = self.jump.map(Rotation::from_array) {
-            let shift = self.shift.take().map(|by| Pose::from_parts(Vector::from_array(by), turn));
+        if let Some(turn) = self.jump.map(rotation) {
+            let shift = self.shift.take().map(|by| Pose::from_parts(vector(by), turn));
             // One that is put on its node is put there again in the step, in case the node is written first.
             self.jump = shift.is_none().then_some(UNTURNED);
             let warped = shift.map(|shift| shift * sets.bodies[self.handle].position());
@@ -145,18 +192,30 @@ impl Body {
             sets.jump(self.handle, landing, turn, true);
             if self.is_frozen() {
                 turn_forces(&mut sets.bodies[self.handle], turn);
-                let turned = |velocity| (turn * Vector::from_array(velocity)).to_array();
-                (self.velocity, self.angular_velocity) = (turned(self.velocity), turned(self.angular_velocity));
+                self.set_velocities(turn * vector(self.velocity), turned_spin(turn, spin(self.angular_velocity)));
             } else {
                 self.note_velocities(&sets.bodies[self.handle]);
             }
         }
+        let body = &mut sets.bodies[self.handle];
+        if let Some(launch) = self.launch.take() {
+            self.set_velocities(vector(launch), AngVector::default());
+            body.set_linvel(vector(launch), true);
+            body.set_angvel(AngVector::default(), true);
+        }
+        if let Some(grip) = &mut self.grip {
+            // A body that is given back to physics in any way is no longer held.
+            grip.is_closed &= !leads;
+            if grip.has_disabled_body != grip.is_closed {
+                grip.has_disabled_body = grip.is_closed;
+                body.set_enabled(!grip.is_closed);
+            }
+        }
         if let Some(kind) = self.frozen.take_if(|_| leads) {
-            let body = &mut sets.bodies[self.handle];
             body.set_body_type(kind, true);
             body.set_position(pose, true);
-            body.set_linvel(Vector::from_array(self.velocity), true);
-            body.set_angvel(Vector::from_array(self.angular_velocity), true);
+            body.set_linvel(vector(self.velocity), true);
+            body.set_angvel(spin(self.angular_velocity), true);
             // Until the step, the node may yet be written as the authority that it had.
             self.jump = Some(UNTURNED);
         }
@@ -164,7 +223,7 @@ impl Body {
 
     /// Does [`Body::catch_up`] at once for a body of the scene's [`Physics`], so that what the game does to the body
     /// next is done in its new place. A world that the game keeps is out of reach until its step.
-    fn settle(scene: &mut Scene, node: NodeId) {
+    pub(crate) fn settle(scene: &mut Scene, node: NodeId) {
         let (Some(&(mut tie)), Some(pose)) = (scene.get::<Self>(node), scene.world_transform(node)) else { return };
         if !scene.resource::<Physics>().is_some_and(|physics| physics.is_tied(node, tie.handle)) {
             return;
@@ -172,7 +231,7 @@ impl Body {
         let leads = owns_node(scene, node);
         if let Some(physics) = scene.resource_mut::<Physics>() {
             tie.catch_up(&mut Sets::of(physics.world_mut()), pose_of(&pose), leads);
-            crate::sets::refresh_queries_of(physics.world_mut(), tie.handle);
+            crate::bridge::sets::refresh_queries_of(physics.world_mut(), tie.handle);
         }
         tie.store(scene, node);
     }
@@ -193,6 +252,12 @@ impl Component for Body {
     const NAME: &'static str = "body";
     const AUTHORITY: Option<Authority> = Some(Authority::Physics);
 
+    fn validate(&self) -> Result {
+        let is_unit = |turn: [f64; 4]| (turn.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 1e-6;
+        require(self.jump.is_none_or(is_unit), "a body's turn", "a unit quaternion")?;
+        finite(self.launch.unwrap_or_default(), "a body's velocity")
+    }
+
     /// A despawn or a warp may come before the body's first step.
     fn on_attach(scene: &mut Scene, node: NodeId) {
         let Some(handle) = scene.get(node).map(Self::handle).filter(|_| !scene.is_local(node)) else { return };
@@ -205,6 +270,9 @@ impl Component for Body {
     fn on_cut(&mut self, _: &Jump) {
         self.jump.get_or_insert(UNTURNED);
         self.shift = None;
+        if std::mem::take(&mut self.stops_at_cut) {
+            self.launch = Some([0.0; 3]);
+        }
     }
 
     fn on_warp(&mut self, jump: &Jump) {
@@ -213,6 +281,7 @@ impl Component for Body {
         let is_nothing = world.point([0.0; 3]) == [0.0; 3] && world.rotation(UNTURNED) == UNTURNED;
         self.shift = so_far.filter(|_| !is_nothing).map(|by| world.point(by));
         self.jump = Some(world.rotation(self.jump.unwrap_or(UNTURNED)));
+        self.launch = self.launch.map(|velocity| world.axis(velocity));
     }
 
     fn after_jump(scene: &mut Scene, node: NodeId) {

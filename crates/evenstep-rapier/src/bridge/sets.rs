@@ -1,10 +1,11 @@
 //! Moving things in a rapier world by a jump, which takes their motion along.
 
+use crate::rapier::prelude::*;
+use crate::space::{rotation, turned_spin, vector, wide_rotation, wide_vector};
 use evenstep::{Shift, Transform};
-use rapier3d_f64::prelude::*;
 
 pub(crate) fn pose_of(transform: &Transform) -> Pose {
-    Pose::from_parts(Vector::from_array(transform.position()), Rotation::from_array(transform.rotation()))
+    Pose::from_parts(vector(transform.position()), rotation(transform.rotation()))
 }
 
 /// The sets that a jump changes. A game that steps rapier itself lends only the bodies.
@@ -41,20 +42,22 @@ impl<'a> Sets<'a> {
             return;
         }
         body.set_linvel(turn * body.linvel(), wake);
-        body.set_angvel(turn * body.angvel(), wake);
+        body.set_angvel(turned_spin(turn, body.angvel()), wake);
         if body.is_dynamic() {
             turn_forces(body, turn);
             self.turn_multibody(handle, turn);
         }
     }
 
-    /// A multibody keeps the velocities of a free root itself, as the first six of its joints'.
+    /// A multibody keeps the velocities of a free root itself, first among its joints': linear, then angular.
     fn turn_multibody(&mut self, root: RigidBodyHandle, turn: Rotation) {
         let Some(link) = self.link(root).filter(|link| link.id == 0) else { return };
         let Some(multibody) = self.multibodies.as_mut().and_then(|all| all.get_multibody_mut(link.multibody)) else {
             return;
         };
-        for velocity in multibody.generalized_velocity_mut().as_mut_slice().chunks_exact_mut(3).take(2) {
+        // In 2D the angular velocity is one number, which a turn leaves as it is.
+        let vectors = SPATIAL_DIM / DIM;
+        for velocity in multibody.generalized_velocity_mut().as_mut_slice().chunks_exact_mut(DIM).take(vectors) {
             velocity.copy_from_slice(&(turn * Vector::from_slice(velocity)).to_array());
         }
     }
@@ -68,7 +71,7 @@ pub(crate) fn turn_forces(body: &mut RigidBody, turn: Rotation) {
     body.reset_forces(false);
     body.reset_torques(false);
     body.add_force(turn * force, false);
-    body.add_torque(turn * torque, false);
+    body.add_torque(turned_spin(turn, torque), false);
     body.set_body_type(kind, false);
 }
 
@@ -89,11 +92,10 @@ pub(crate) fn refresh_queries_of(world: &mut PhysicsWorld, handle: RigidBodyHand
 
 /// Warps all of a world but the bodies that `has_node` holds for, which follow their nodes.
 pub(crate) fn warp_world(world: &mut PhysicsWorld, shift: &Shift, has_node: impl Fn(RigidBodyHandle) -> bool) {
-    let turn = Rotation::from_array(shift.rotation(Rotation::IDENTITY.to_array()));
-    let moved = |point: Vector| Vector::from_array(shift.point(point.to_array()));
-    let shifted = |pose: &Pose| {
-        Pose::from_parts(moved(pose.translation), Rotation::from_array(shift.rotation(pose.rotation.to_array())))
-    };
+    let turned = |before: Rotation| rotation(shift.rotation(wide_rotation(before)));
+    let moved = |point: Vector| vector(shift.point(wide_vector(point)));
+    let shifted = |pose: &Pose| Pose::from_parts(moved(pose.translation), turned(pose.rotation));
+    let turn = turned(Rotation::IDENTITY);
     world.gravity = turn * world.gravity;
 
     let is_loose = |(handle, body): &(_, &RigidBody)| !has_node(*handle) && !body.is_soft_frame();

@@ -5,8 +5,8 @@
 //! else, everything is read again.
 
 use super::fields::{digest, encode, encode_fields, field};
+use crate::rapier::prelude::*;
 use postcard::Error;
-use rapier3d_f64::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,31 +1,45 @@
 //! A physics world as bytes, which outlast a change of rapier's version.
 
 use super::Physics;
-use crate::owners::Owners;
+use super::make::Make;
+use crate::Collisions;
+use crate::bridge::owners::Owners;
+use crate::rapier::prelude::*;
+use crate::space::{wide_rotation, wide_spin, wide_vector};
 use evenstep::Result;
-use rapier3d_f64::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::collections::BTreeSet;
 
 /// A body in a form that does not change with rapier's version.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SavedBody {
-    handle: (u32, u32),
-    position: [f64; 3],
-    rotation: [f64; 4],
-    velocity: [f64; 3],
-    angular_velocity: [f64; 3],
+    pub handle: (u32, u32),
+    pub position: [f64; 3],
+    pub rotation: [f64; 4],
+    pub velocity: [f64; 3],
+    pub angular_velocity: [f64; 3],
+    /// A hash leaves it out, since it has digests of all that it says.
+    #[serde(default)]
+    pub make: Option<Make>,
 }
 
 impl SavedBody {
     pub fn of((handle, body): (RigidBodyHandle, &RigidBody)) -> Self {
         Self {
             handle: handle.into_raw_parts(),
-            position: body.translation().to_array(),
-            rotation: body.rotation().to_array(),
-            velocity: body.linvel().to_array(),
-            angular_velocity: body.angvel().to_array(),
+            position: wide_vector(body.translation()),
+            rotation: wide_rotation(*body.rotation()),
+            velocity: wide_vector(body.linvel()),
+            angular_velocity: wide_spin(body.angvel()),
+            make: None,
         }
+    }
+}
+
+/// A save of one of the three rapiers cannot be read by another, though their versions are the same.
+fn version() -> String {
+    match (DIM, size_of::<Real>()) {
+        (3, 8) => crate::rapier::VERSION.to_owned(),
+        _ => format!("{} in {DIM}D, f32", crate::rapier::VERSION),
     }
 }
 
@@ -33,6 +47,8 @@ impl SavedBody {
 struct Saved {
     bodies: Vec<SavedBody>,
     owners: Owners,
+    #[serde(default)]
+    collisions: Collisions,
     rapier_version: String,
     /// The world, and then a [`Pending`] unless that is empty.
     #[serde(with = "serde_bytes")]
@@ -80,10 +96,15 @@ impl Serialize for Physics {
         if pending != Pending::default() {
             rapier = postcard::to_extend(&pending, rapier).map_err(serde::ser::Error::custom)?;
         }
+        let described = |(handle, body)| SavedBody {
+            make: Some(Make::of(body, &self.world.colliders)),
+            ..SavedBody::of((handle, body))
+        };
         let saved = Saved {
-            bodies: self.world.bodies.iter().map(SavedBody::of).collect(),
+            bodies: self.world.bodies.iter().map(described).collect(),
+            collisions: self.collisions.clone(),
             owners: self.owners.clone(),
-            rapier_version: rapier3d_f64::VERSION.to_owned(),
+            rapier_version: version(),
             rapier,
         };
         saved.serialize(serializer)
@@ -92,32 +113,21 @@ impl Serialize for Physics {
 
 impl<'de> Deserialize<'de> for Physics {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Saved { bodies, owners, rapier_version, rapier } = Saved::deserialize(deserializer)?;
-        if rapier_version != rapier3d_f64::VERSION {
+        let Saved { bodies, owners, rapier_version, rapier, collisions } = Saved::deserialize(deserializer)?;
+        if rapier_version != version() {
             return Ok(Self { owners, unread: Some(bodies), ..Self::new(PhysicsWorld::new()) });
         }
         let (world, rest) = postcard::take_from_bytes(&rapier).map_err(serde::de::Error::custom)?;
         let pending = if rest.is_empty() { Ok(Pending::default()) } else { postcard::from_bytes(rest) };
-        let mut physics = Self { owners, ..Self::new(world) };
+        let mut physics = Self { owners, collisions, ..Self::new(world) };
         pending.map_err(serde::de::Error::custom)?.give_to(&mut physics);
         Ok(physics)
     }
 }
 
-/// A world saved with another rapier takes its shapes and joints from the one that is running.
-pub(super) fn with_bodies(current: &Physics, bodies: &[SavedBody]) -> PhysicsWorld {
-    let mut world = current.clone().world;
-    let kept: BTreeSet<_> = bodies.iter().map(|saved| saved.handle).collect();
-    for (handle, _) in current.world.bodies.iter().filter(|(handle, _)| !kept.contains(&handle.into_raw_parts())) {
-        world.remove_body(handle);
-    }
-    for saved in bodies {
-        let (index, generation) = saved.handle;
-        let Some(body) = world.bodies.get_mut(RigidBodyHandle::from_raw_parts(index, generation)) else { continue };
-        let pose = Pose::from_parts(Vector::from_array(saved.position), Rotation::from_array(saved.rotation));
-        body.set_position(pose, true);
-        body.set_linvel(Vector::from_array(saved.velocity), true);
-        body.set_angvel(Vector::from_array(saved.angular_velocity), true);
-    }
-    world
+/// The part of a saved world that can be checked.
+#[derive(Deserialize)]
+pub(super) struct Checkable {
+    pub bodies: Vec<SavedBody>,
+    pub owners: Owners,
 }
