@@ -39,11 +39,11 @@ pub(crate) fn attach_all(plan: &Plan, scene: &mut Scene, number: usize, node: No
         trajectory => plan.trajectories[&trajectory.file].clone();
         motion => Motion::linear(motion.velocity.0).with_acceleration(motion.acceleration.0).with_angular_velocity(motion.angular_velocity.0);
         path => given(FollowPath::new(spline(&path.points, path.looped)?, path.speed), path.facing.then_some(()), |path, ()| path.facing_forward());
-        solid => Solid::cuboid(solid.half_extents.0);
+        solid => given(Solid::cuboid(solid.half_extents.0), solid.layers, Solid::layers);
     }
     driving::attach(plan, scene, number, node)?;
     attach! {
-        orbit => orbit.build(plan.target(scene, &orbit.target));
+        orbit => given(orbit.build(plan.target(scene, &orbit.target)), orbit.lock_on.as_ref(), |rig, lock| lock.lock(rig, plan, scene));
         follow => follow.build(plan.target(scene, &follow.target));
         look_at => look_at.build(plan.target(scene, &look_at.target));
         shake => shake.build();
@@ -55,7 +55,7 @@ pub(crate) fn attach_all(plan: &Plan, scene: &mut Scene, number: usize, node: No
         avoid => avoid.build();
         zoom => Zoom::new(zoom.size, zoom.spring.build());
         listener => ImpulseListener::new(listener.gain.unwrap_or(1.0));
-        shot => given(Shot::new(plan.rank(shot.priority, number)), shot.screen, Shot::screen);
+        shot => shot.build(plan.rank(shot.priority, number));
         director => director.paired(director.build(), &|name| plan.find(scene, name));
     }
     let fov = table.shot.as_ref().and_then(|shot| shot.fov);
@@ -85,6 +85,11 @@ pub(crate) fn retarget(
         )+};
     }
     retarget!(orbit: Orbit, follow: Follow, look_at: LookAt, framing: Framing);
+    if let (Some(lock), Some(&orbit)) = (table.orbit.as_ref().and_then(|rig| rig.lock_on.as_ref()), scene.get(node))
+        && lock.target.as_ref().and_then(TargetKey::name).is_some_and(is_new)
+    {
+        scene.attach(node, lock.lock(orbit, plan, scene))?;
+    }
     if let Some(rail) =
         table.rail.as_ref().filter(|rail| rail.target.as_ref().and_then(TargetKey::name).is_some_and(is_new))
     {
@@ -136,8 +141,22 @@ impl OrbitTable {
         orbit = given(orbit, self.shoulder, |orbit, shoulder| orbit.shoulder(shoulder.0));
         orbit = given(orbit, self.spring.as_ref().map(SpringTable::build), Orbit::spring);
         orbit = given(orbit, self.recentre.as_ref(), |orbit, recentre| orbit.recentre(recentre.wait, recentre.seconds));
+        orbit = given(orbit, self.arm_spring.as_ref().map(SpringTable::build), Orbit::arm_spring);
         orbit = if self.facing { orbit.facing() } else { orbit };
         if self.frame == Frame::Target { orbit.in_target_axes() } else { orbit }
+    }
+}
+
+impl LockTable {
+    pub(crate) fn lock(&self, orbit: Orbit, plan: &Plan, scene: &Scene) -> Orbit {
+        orbit.lock_on(plan.target(scene, &self.target), self.spring.build())
+    }
+}
+
+impl ShotTable {
+    fn build(&self, priority: i32) -> Shot {
+        let shot = given(Shot::new(priority), self.screen, Shot::screen);
+        if self.takes_over { shot.takes_over() } else { shot }
     }
 }
 
@@ -220,7 +239,7 @@ impl GroupTable {
 }
 
 impl ConfinerTable {
-    fn build(&self) -> Result<Confiner> {
+    pub(crate) fn build(&self) -> Result<Confiner> {
         let confiner = match (self.min, self.max, &self.polygon) {
             (Some(min), Some(max), None) => Confiner::cuboid(min.0, max.0),
             (None, None, Some(corners)) => Confiner::polygon(corners.iter().map(|corner| corner.0)),
@@ -233,6 +252,7 @@ impl ConfinerTable {
 impl AvoidTable {
     fn build(&self) -> Avoid {
         let avoid = given(self.radius.map_or_else(Avoid::default, Avoid::new), self.margin, Avoid::margin);
+        let avoid = given(avoid, self.mask, Avoid::mask);
         given(given(avoid, self.ease_out, Avoid::ease_out), self.ignore_briefer_than, Avoid::ignore_briefer_than)
     }
 }

@@ -102,6 +102,11 @@ fn body(table: &BodyTable, node: &NodeTable, pose: &Transform) -> Result<(RigidB
     within(table.restitution, 0.0, "restitution").and(within(table.drag, 0.0, "drag"))?;
     within(table.velocity.0, -1e9, "velocity").and(within(table.angular_velocity.0, -1e9, "angular_velocity"))?;
     collider = given(given(collider, table.mass, ColliderBuilder::mass), table.friction, ColliderBuilder::friction);
+    if let Some(layers) = table.layers.or(node.solid.as_ref().and_then(|solid| solid.layers)) {
+        require(layers != 0, "layers", "other than 0 on a body, which would collide with nothing")?;
+        collider =
+            collider.collision_groups(InteractionGroups::all().with_memberships(Group::from_bits_retain(layers)));
+    }
     let moving = table.velocity != Numbers::default() || table.angular_velocity != Numbers::default();
     require(!moving || table.kind != BodyKind::Fixed, "a fixed body's velocity", "left out")?;
     let builder = match table.kind {

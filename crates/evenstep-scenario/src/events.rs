@@ -3,11 +3,11 @@
 use crate::components::given;
 use crate::error::excerpt;
 use crate::plan::Plan;
-use crate::schema::{ControlTable, EventTable, ImpulseTable, PoseTable, WarpTable};
+use crate::schema::{ConfinerTable, ControlTable, EventTable, ImpulseTable, PoseTable, WarpTable};
 use crate::{Controls, FileError, Scenario};
 use evenstep::{
-    Error, FirstPerson, Group, Impulse, Motion, MoveTo, NodeId, Orbit, Override, Rate, Result, RotateTo, Scene, Shake,
-    Shot, Simulation, Transform, Zoom,
+    Confiner, Error, FirstPerson, Group, Impulse, Motion, MoveTo, NodeId, Orbit, Override, Rate, Result, RotateTo,
+    Scene, Shake, Shot, Simulation, Step, Transform, Zoom,
 };
 
 impl WarpTable {
@@ -42,19 +42,30 @@ impl ImpulseTable {
 }
 
 impl Plan {
-    /// Carries out an event, and gives the new rate if it sets one.
-    pub fn run_event(&self, scene: &mut Scene, number: usize) -> Result<Option<Rate>, FileError> {
+    /// Carries out an event that changes when steps come. Any other is left to [`Plan::run_event`].
+    pub fn time_event<I>(&self, step: &mut Step<'_, I>, number: usize) -> Result<(), FileError> {
+        let (span, event) = (self.document.event[number].span(), self.document.event[number].get_ref());
+        let outcome = match (event.rate, event.hit_stop, &event.slow_motion) {
+            (Some(rate), ..) => Rate::hz(rate).map(|rate| step.set_rate(rate)),
+            (_, Some(seconds), _) => step.hit_stop(seconds),
+            (.., Some(slow)) => step.slow_motion(slow.scale, slow.seconds),
+            _ => Ok(()),
+        };
+        outcome.map_err(|error| self.refusal(span, &error))
+    }
+
+    /// Carries out an event that changes the scene.
+    pub fn run_event(&self, scene: &mut Scene, number: usize) -> Result<(), FileError> {
         let (span, event) = (self.document.event[number].span(), self.document.event[number].get_ref());
         if let Some(gone) = event.names().find(|name| self.find(scene, name).is_none()) {
             let cause = format!("{} has been despawned by step {}. Move the event earlier.", excerpt(gone), event.step);
             return Err(self.error_in(span, gone, cause));
         }
-        let outcome = match self.act(scene, event) {
+        match self.act(scene, event) {
             // The scene reports a refused write itself.
-            Ok(()) | Err(Error::Conflict(_)) => event.rate.map(Rate::hz).transpose(),
-            Err(error) => Err(error),
-        };
-        outcome.map_err(|error| self.refusal(span, &error))
+            Ok(()) | Err(Error::Conflict(_)) => Ok(()),
+            Err(error) => Err(self.refusal(span, &error)),
+        }
     }
 
     fn act(&self, scene: &mut Scene, event: &EventTable) -> Result {
@@ -90,6 +101,14 @@ impl Plan {
                 Some(_) if orbit.dolly != 0.0 => Err(Error::invalid("dolly", "left out for a first_person rig")),
                 Some(_) => scene.update(node, |view: FirstPerson| view.turn(orbit.yaw, orbit.pitch)),
                 None => scene.update(node, |rig: Orbit| rig.turn(orbit.yaw, orbit.pitch).dolly(orbit.dolly)),
+            };
+            arm => scene.update(node, |rig: Orbit| {
+                given(given(rig, arm.distance, Orbit::with_distance), arm.shoulder.map(|shoulder| shoulder.0), Orbit::shoulder)
+            });
+            lock_on => scene.attach(node, lock_on.lock(*scene.try_get(node)?, self, scene));
+            room => {
+                let bounds = ConfinerTable { min: room.min, max: room.max, polygon: room.polygon.clone(), aspect: None }.build()?;
+                scene.update(node, |confiner: Confiner| confiner.ease_to(bounds, room.seconds))
             };
             trauma => scene.update(node, |shake: Shake| shake.add_trauma(*trauma));
             authority => scene.set_authority(node, *authority);

@@ -201,7 +201,7 @@ impl Plan {
                     );
                 }
             };
-            let needs_node = !["warp_scene", "rate", "impulse"].contains(&action);
+            let needs_node = !["warp_scene", "rate", "impulse", "hit_stop", "slow_motion"].contains(&action);
             if event.step == 0 {
                 return refuse("step", "step must be at least 1, since steps are counted from 1.".to_owned());
             } else if event.nodes.is_some() && action != "warp" {

@@ -178,12 +178,14 @@ impl Scenario {
                 .get(step)
                 .into_iter()
                 .try_for_each(|nodes| plan.enter(&mut sim, constraints, nodes, self.seed))?;
-            plan.events
-                .get(step)
-                .into_iter()
-                .flatten()
-                .try_for_each(|&event| plan.run_event(&mut sim, event).map(drop))?;
+            plan.events.get(step).into_iter().flatten().try_for_each(|&event| plan.run_event(&mut sim, event))?;
         }
+        let (mut scratch, mut outcome) = (Simulation::new(self.rate), Ok(()));
+        scratch.step_with(|step| {
+            outcome = (0..plan.document.event.len()).try_for_each(|event| plan.time_event(step, event));
+            Ok(())
+        });
+        outcome?;
         (0..self.controls.len()).try_for_each(|control| plan.run_control(&mut sim, control))
     }
 
@@ -250,7 +252,7 @@ impl Scenario {
                 .try_for_each(|nodes| plan.enter(step, constraints, nodes, seed))
                 .map_err(fail)?;
             for &event in plan.events.get(&number).into_iter().flatten() {
-                plan.run_event(step, event).map_err(fail)?.into_iter().for_each(|rate| step.set_rate(rate));
+                plan.run_event(step, event).and_then(|()| plan.time_event(step, event)).map_err(fail)?;
             }
             Ok(())
         });

@@ -21,7 +21,15 @@ tables! {
         #[serde(default)] frame: Frame,
         spring: Option<SpringTable>,
         recentre: Option<RecentreTable>,
+        arm_spring: Option<SpringTable>,
+        lock_on: Option<LockTable>,
     }
+
+    LockTable { target: Option<TargetKey>, spring: SpringTable }
+
+    ArmTable { distance: Option<f64>, shoulder: Option<Vector> }
+
+    RoomTable { min: Option<Vector>, max: Option<Vector>, polygon: Option<Vec<Numbers<2>>>, seconds: f64 }
 
     RecentreTable { wait: f64, seconds: f64 }
 
@@ -92,9 +100,15 @@ tables! {
 
     ConfinerTable { min: Option<Vector>, max: Option<Vector>, polygon: Option<Vec<Numbers<2>>>, aspect: Option<f64> }
 
-    AvoidTable { radius: Option<f64>, margin: Option<f64>, ease_out: Option<f64>, ignore_briefer_than: Option<f64> }
+    AvoidTable {
+        radius: Option<f64>,
+        margin: Option<f64>,
+        ease_out: Option<f64>,
+        ignore_briefer_than: Option<f64>,
+        mask: Option<u32>,
+    }
 
-    SolidTable { half_extents: Vector }
+    SolidTable { half_extents: Vector, layers: Option<u32> }
 
     LensTable { fov: Option<f64>, height: Option<f64>, near: Option<f64>, far: Option<f64> }
 
@@ -112,7 +126,7 @@ tables! {
         frequency: Option<f64>,
     }
 
-    ShotTable { #[serde(default)] priority: i32, fov: Option<f64>, screen: Option<u32> }
+    ShotTable { #[serde(default)] priority: i32, fov: Option<f64>, screen: Option<u32>, #[serde(default)] takes_over: bool }
 
     DirectorTable {
         blend: Option<f64>,

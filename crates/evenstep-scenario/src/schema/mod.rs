@@ -96,6 +96,7 @@ tables! {
         friction: Option<f64>,
         restitution: Option<f64>,
         drag: Option<f64>,
+        layers: Option<u32>,
         #[serde(default)] velocity: Vector,
         #[serde(default)] angular_velocity: Vector,
     }
@@ -139,7 +140,14 @@ tables! {
         join: Option<MemberTable>,
         leave: Option<String>,
         impulse: Option<ImpulseTable>,
+        arm: Option<ArmTable>,
+        lock_on: Option<LockTable>,
+        room: Option<RoomTable>,
+        hit_stop: Option<f64>,
+        slow_motion: Option<SlowMotionTable>,
     }
+
+    SlowMotionTable { scale: f64, seconds: f64 }
 
     PoseTable { position: Option<Vector>, rotation: Option<Rotation> }
 
@@ -183,6 +191,7 @@ impl NodeTable {
     pub fn targets(&self) -> impl Iterator<Item = &str> {
         let targets = [
             self.orbit.as_ref().and_then(|rig| rig.target.as_ref()),
+            self.orbit.as_ref().and_then(|rig| rig.lock_on.as_ref()?.target.as_ref()),
             self.follow.as_ref().and_then(|rig| rig.target.as_ref()),
             self.look_at.as_ref().and_then(|rig| rig.target.as_ref()),
             self.rail.as_ref().and_then(|rig| rig.target.as_ref()),
@@ -208,8 +217,32 @@ impl EventTable {
             ($($key:ident),+) => { [$(self.$key.as_ref().map(|_| stringify!($key))),+] };
         }
         let actions = given!(
-            teleport, correct, warp, warp_scene, set, parent, velocity, move_to, rotate_to, orbit, trauma, authority,
-            enabled, despawn, priority, rate, channel, zoom, join, leave, impulse
+            teleport,
+            correct,
+            warp,
+            warp_scene,
+            set,
+            parent,
+            velocity,
+            move_to,
+            rotate_to,
+            orbit,
+            trauma,
+            authority,
+            enabled,
+            despawn,
+            priority,
+            rate,
+            channel,
+            zoom,
+            join,
+            leave,
+            impulse,
+            arm,
+            lock_on,
+            room,
+            hit_stop,
+            slow_motion
         );
         actions.into_iter().flatten().collect()
     }
@@ -222,6 +255,10 @@ impl EventTable {
     /// Every name in it.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         let others = self.parent.iter().filter(|parent| !parent.is_empty()).chain(&self.leave);
-        self.subjects().chain(others).chain(self.join.iter().map(|member| &member.node))
+        let locked = self.lock_on.iter().filter_map(|lock| match &lock.target {
+            Some(TargetKey::Name(name)) => Some(name),
+            _ => None,
+        });
+        self.subjects().chain(others).chain(locked).chain(self.join.iter().map(|member| &member.node))
     }
 }

@@ -83,3 +83,38 @@ fn each_director_shows_its_own_screens_shot() {
     let sim = after(1, text);
     assert_eq!(["one", "two"].map(|name| position(&sim, name)[0]), [1.0, 2.0]);
 }
+
+#[test]
+fn layers_aiming_lock_on_rooms_and_taking_over_have_keys() {
+    let orbit = "orbit = { target = 't', distance = 4, arm_spring.frequency = 9";
+    let cases = [
+        ("follow = { target = 't', offset = [0, 0, 30] }, avoid.mask = 0b10".to_owned(), "enabled = true", [10, 0, 30]),
+        (format!("{orbit} }}"), "arm = { distance = 2, shoulder = [1, 0, 0] }", [11, 0, 2]),
+        (format!("{orbit}, lock_on = {{ target = [20, 0, 0], spring.frequency = 9 }} }}"), "enabled = true", [6, 0, 0]),
+        (format!("{orbit} }}"), "lock_on = { target = 'wall', spring.frequency = 9 }", [10, 0, -4]),
+        (
+            "confiner = { min = [0, 0, 0], max = [1, 1, 1] }".to_owned(),
+            "room = { min = [3, 4, 5], max = [9, 9, 9], seconds = 0.3 }",
+            [3, 4, 5],
+        ),
+        ("shot.takes_over = true".to_owned(), "priority = 2", [7, 7, 7]),
+    ];
+    let wall = "{ name = 'wall', position = [10, 0, 20], solid = { half_extents = [5, 5, 1], layers = 0b01 }, body.kind = 'fixed' }";
+    let others = "{ name = 'first', position = [7, 7, 7], shot.priority = 1 }, { name = 'camera', director = {} }";
+    for (keys, action, expected) in cases {
+        let nodes = format!("node = [{TARGET} }}, {wall}, {others}, {{ name = 'c', {keys} }}]");
+        let text = format!("{nodes}\nevent = [{{ step = 3, node = 'c', {action} }}]");
+        assert_near(position(&after(10, &text), "c"), expected, &keys);
+    }
+}
+
+#[test]
+fn hit_stop_and_slow_motion_delay_steps_and_a_bad_one_is_refused_before_the_run() {
+    for (action, steps) in [("rate = 10", 5), ("hit_stop = 0.2", 3), ("slow_motion = { scale = 0.25, seconds = 9 }", 2)]
+    {
+        let (mut sim, _) = scenario(&format!("event = [{{ step = 1, {action} }}]")).build().unwrap();
+        assert_eq!(sim.advance(std::time::Duration::from_millis(500)).steps(), steps, "{action}");
+    }
+    let refusal = Scenario::from_text("test.toml", "event = [{ step = 900, hit_stop = -1 }]", "").unwrap_err();
+    assert!(refusal.to_string().contains("hit-stop"), "{refusal}");
+}
