@@ -1,10 +1,16 @@
 //! Prints the hashes of physics that must be the same on every platform. On wasm32 they are read through `hash`.
+//! With `--exception` it prints that of physics that is known to depend on the C library.
 
 use crate::physics::rapier::prelude::*;
-use crate::physics::{Bodies, Body, Character, Physics, PhysicsSystem};
+use crate::physics::{Bodies, Body, Character, Physics, PhysicsSystem, with_even_limits};
 use evenstep::{Error, Motion, Node, NodeId, Rate, Result, Simulation, StateHash};
 
-const RUNS: [fn(&mut Simulation) -> Result; 5] = [uneven_limits, multibody, trimesh, character, nudged];
+type Build = fn(&mut Simulation) -> Result;
+
+const RUNS: [Build; 5] = [uneven_limits, multibody, trimesh, character, nudged];
+
+/// Limits that have not been evened out.
+const EXCEPTION: Build = |sim| chain(sim, |world, [from, to], hinge| _ = world.insert_impulse_joint(from, to, hinge));
 
 fn xy(x: Real, y: Real) -> Vector {
     Vector::X * x + Vector::Y * y
@@ -26,7 +32,7 @@ fn chain(sim: &mut Simulation, join: fn(&mut PhysicsWorld, [RigidBodyHandle; 2],
     let mut last = ball(sim, RigidBodyBuilder::fixed(), [0.0; 2])?;
     for y in [-1.0, -2.0, -3.0] {
         let link = ball(sim, RigidBodyBuilder::dynamic().linvel(Vector::ONE * 9.0), [0.0, y])?;
-        join(world(sim)?, [last, link], crate::physics::with_even_limits(hinge));
+        join(world(sim)?, [last, link], hinge);
         last = link;
     }
     world(sim)?.bodies[last].add_force(Vector::ONE, true);
@@ -34,14 +40,14 @@ fn chain(sim: &mut Simulation, join: fn(&mut PhysicsWorld, [RigidBodyHandle; 2],
 }
 
 fn uneven_limits(sim: &mut Simulation) -> Result {
-    chain(sim, |world, [from, to], hinge| _ = world.insert_impulse_joint(from, to, hinge))
+    chain(sim, |world, [from, to], hinge| _ = world.insert_impulse_joint(from, to, with_even_limits(hinge)))
 }
 
 fn multibody(sim: &mut Simulation) -> Result {
-    chain(sim, |world, [from, to], hinge| _ = world.insert_multibody_joint(from, to, hinge))
+    chain(sim, |world, [from, to], hinge| _ = world.insert_multibody_joint(from, to, with_even_limits(hinge)))
 }
 
-/// Balls and a box that tumble over a row of bumps.
+/// Balls, a box and a convex hull that tumble over a row of bumps.
 fn trimesh(sim: &mut Simulation) -> Result {
     let depth = Vector::ONE - xy(1.0, 1.0);
     let (mut corners, mut triangles) = (Vec::new(), Vec::new());
@@ -61,6 +67,11 @@ fn trimesh(sim: &mut Simulation) -> Result {
     for x in [-3.1, 0.2, 2.7] {
         ball(sim, RigidBodyBuilder::dynamic().linvel(xy(2.0, 0.0)), [x, 1.0])?;
     }
+    let hull = ColliderBuilder::convex_hull(&[Vector::ZERO, xy(0.9, 0.1), xy(0.2, 0.7), Vector::splat(0.6)]);
+    let hull = hull.ok_or(Error::Unavailable("the points have no hull."))?;
+    // Rapier would work out the hull's inertia with the C library, so it is given that of a ball.
+    let hull = hull.mass_properties(MassProperties::from_ball(1.0, 0.4));
+    sim.spawn_body(Node::unnamed().at_2d([5.0, 2.0]), RigidBodyBuilder::dynamic(), hull)?;
     let cube = ColliderBuilder::new(SharedShape::new(Cuboid::new(Vector::splat(0.4))));
     sim.spawn_body(Node::unnamed().at_2d([-6.0, 2.0]).rotated_2d(0.3), RigidBodyBuilder::dynamic(), cube).map(drop)
 }
@@ -84,7 +95,7 @@ fn nudged(sim: &mut Simulation) -> Result {
     uneven_limits(sim)
 }
 
-fn run(build: fn(&mut Simulation) -> Result) -> Result<StateHash> {
+fn run(build: Build) -> Result<StateHash> {
     let (mut sim, mut hash) = (Simulation::new(Rate::hz(50)?), StateHash::default());
     sim.insert_resource(Physics::new(PhysicsWorld::new()))?;
     sim.add_system(PhysicsSystem)?;
@@ -105,5 +116,6 @@ pub extern "C" fn hash(number: usize) -> u64 {
 }
 
 pub fn main() -> Result {
-    RUNS.into_iter().try_for_each(|build| run(build).map(|hash| println!("{hash}")))
+    let runs = if std::env::args().any(|argument| argument == "--exception") { &[EXCEPTION][..] } else { &RUNS };
+    runs.iter().try_for_each(|&build| run(build).map(|hash| println!("{hash}")))
 }

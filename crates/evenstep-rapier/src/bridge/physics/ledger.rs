@@ -189,8 +189,13 @@ impl Ledger {
             self.bodies.set(index, 0);
             return Ok(true);
         };
-        // Rapier may change these in a fixed body without listing it, and they have no effect there.
-        let is_wanted = |name: &str| !body.is_fixed() || !matches!(name, "ids" | "activation");
+        let is_wanted = |name: &str| match name {
+            // Rapier may change these in a fixed body without listing it, and they have no effect there.
+            "ids" | "activation" => !body.is_fixed(),
+            // Only a dynamic body feels its inertia, and that of a mesh differs between platforms in its last bits.
+            "mprops" => body.is_dynamic(),
+            _ => true,
+        };
         self.space.clear();
         encode(&handle, &mut self.space)?;
         encode_fields(body, is_wanted, &mut self.space)?;
