@@ -161,7 +161,8 @@ impl Body {
         if leader == Leader::Body && !body.is_fixed() || body.is_dynamic() || *body.next_position() == pose {
             return has_jumped;
         }
-        if body.body_type() == RigidBodyType::KinematicPositionBased {
+        // A body that is disabled would never reach a target.
+        if body.body_type() == RigidBodyType::KinematicPositionBased && body.is_enabled() {
             body.set_next_kinematic_position(pose);
             return has_jumped;
         }
@@ -255,6 +256,7 @@ impl Component for Body {
     fn validate(&self) -> Result {
         let is_unit = |turn: [f64; 4]| (turn.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 1e-6;
         require(self.jump.is_none_or(is_unit), "a body's turn", "a unit quaternion")?;
+        finite(self.shift.unwrap_or_default(), "a body's warp")?;
         finite(self.launch.unwrap_or_default(), "a body's velocity")
     }
 

@@ -73,6 +73,8 @@ pub struct Collisions {
     events: Vec<Collision>,
     /// Each pair that has started and not yet stopped. Rapier reports a stop after a removed collider is gone.
     touches: BTreeMap<PairKey, Touch>,
+    /// Whether rapier's contacts are those of another run, so that its starts and stops say nothing of this one.
+    is_afresh: bool,
 }
 
 type RawHandle = (u32, u32);
@@ -101,6 +103,11 @@ impl Collisions {
         self.touches.values().filter_map(move |touch| other_of(touch.nodes, node))
     }
 
+    /// For a world that has been put together from another. Whatever touches after its next step is reported as new.
+    pub(crate) fn afresh() -> Self {
+        Self { is_afresh: true, ..Self::default() }
+    }
+
     pub(crate) fn begin_step(&mut self) {
         self.events.clear();
     }
@@ -112,11 +119,12 @@ impl Collisions {
     }
 
     /// Adds what rapier reported in one part of a step.
-    pub(crate) fn add_reported(&mut self, listener: Listener, colliders: &ColliderSet, owners: &Owners) {
+    pub(crate) fn add_reported(&mut self, listener: Listener, world: &PhysicsWorld, owners: &Owners) {
+        let listener = if std::mem::take(&mut self.is_afresh) { Listener::of_all_touches(world) } else { listener };
         let mut reported = listener.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         reported.sort_by_key(|&(_, pair)| key_of(pair));
         for (kind, pair) in reported {
-            self.add(kind, pair, colliders, owners);
+            self.add(kind, pair, &world.colliders, owners);
         }
     }
 
@@ -137,6 +145,24 @@ impl Collisions {
 pub(crate) struct Listener(Mutex<Vec<(CollisionKind, [ColliderHandle; 2])>>);
 
 impl Listener {
+    fn of_all_touches(world: &PhysicsWorld) -> Self {
+        let (listener, PhysicsWorld { bodies, colliders, narrow_phase, .. }) = (Self::default(), world);
+        let contacts = narrow_phase.contact_pairs().filter(|pair| pair.has_any_active_contact());
+        let contacts = contacts.map(|pair| (pair.collider1, pair.collider2, CollisionEventFlags::empty()));
+        let overlaps = narrow_phase.intersection_pairs().filter(|&(.., is_inside)| is_inside);
+        let reports = |handle| {
+            colliders.get(handle).is_some_and(|own| own.active_events().contains(ActiveEvents::COLLISION_EVENTS))
+        };
+        for (one, other, flags) in
+            contacts.chain(overlaps.map(|(one, other, _)| (one, other, CollisionEventFlags::SENSOR)))
+        {
+            if reports(one) || reports(other) {
+                listener.handle_collision_event(bodies, colliders, CollisionEvent::Started(one, other, flags), None);
+            }
+        }
+        listener
+    }
+
     fn note(&self, kind: CollisionKind, pair: [ColliderHandle; 2]) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push((kind, pair));
     }

@@ -155,6 +155,9 @@ impl Bodies for Scene {
     }
 
     fn collisions(&self) -> Vec<Collision> {
-        self.resource::<Physics>().into_iter().flat_map(|physics| physics.collisions().iter()).copied().collect()
+        // A system that runs before physics reads each event a step late, so what counts is the step that reads.
+        let marked =
+            |&event: &Collision| Collision { is_rerun: self.is_step_rerun().unwrap_or(event.is_rerun), ..event };
+        self.resource::<Physics>().into_iter().flat_map(|physics| physics.collisions().iter()).map(marked).collect()
     }
 }

@@ -75,6 +75,14 @@ pub(crate) fn turn_forces(body: &mut RigidBody, turn: Rotation) {
     body.set_body_type(kind, false);
 }
 
+/// Bounds that are not finite would corrupt rapier's search tree.
+fn bounds_for_queries(collider: &Collider) -> Option<Aabb> {
+    collider
+        .is_enabled()
+        .then(|| collider.compute_aabb())
+        .filter(|bounds| bounds.mins.is_finite() && bounds.maxs.is_finite())
+}
+
 /// Lets queries see a body's colliders where they now are, which they otherwise do only after the next step.
 pub(crate) fn refresh_queries_of(world: &mut PhysicsWorld, handle: RigidBodyHandle) {
     let PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } = world;
@@ -84,8 +92,8 @@ pub(crate) fn refresh_queries_of(world: &mut PhysicsWorld, handle: RigidBodyHand
         if let Some(pose) = collider.position_wrt_parent().map(|local| body.position() * local) {
             collider.set_position(pose);
         }
-        if collider.is_enabled() {
-            broad_phase.set_aabb(integration_parameters, handle, collider.compute_aabb());
+        if let Some(bounds) = bounds_for_queries(collider) {
+            broad_phase.set_aabb(integration_parameters, handle, bounds);
         }
     }
 }
@@ -106,8 +114,8 @@ pub(crate) fn warp_world(world: &mut PhysicsWorld, shift: &Shift, has_node: impl
     }
     for (handle, collider) in world.colliders.iter_mut().filter(|(_, collider)| collider.parent().is_none()) {
         collider.set_position(shifted(collider.position()));
-        if collider.is_enabled() {
-            world.broad_phase.set_aabb(&world.integration_parameters, handle, collider.compute_aabb());
+        if let Some(bounds) = bounds_for_queries(collider) {
+            world.broad_phase.set_aabb(&world.integration_parameters, handle, bounds);
         }
     }
     for (_, soft) in world.soft_bodies.iter_mut() {

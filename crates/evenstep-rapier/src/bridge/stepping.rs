@@ -101,6 +101,7 @@ pub(crate) fn advance(
     }
     let mut walks = Vec::new();
     outcome = outcome.and(begin_walks(world, scene, plan, &mut walks));
+    Walk::sort(&mut walks, world);
 
     let parts = vehicle::substeps(&world.bodies, scene, ties, dt);
     let part_dt = dt / f64::from(parts);
@@ -115,7 +116,7 @@ pub(crate) fn advance(
         outcome = outcome.and(vehicle::drive_all(world, scene, ties, part_dt));
         let listener = Listener::default();
         step_rapier(world, &plan.rules(scene), &listener);
-        collisions.add_reported(listener, &world.colliders, plan.owners);
+        collisions.add_reported(listener, world, plan.owners);
         outcome = outcome.and(report_disabled(world, scene));
     }
 

@@ -259,6 +259,12 @@ impl Walker<'_> {
         met.iter().map(|bump| bump.hit.normal1).collect()
     }
 
+    /// Whether the node is part of it, or a character that stands on it.
+    fn carries(&self, node: NodeId) -> bool {
+        let scene = self.rules.scene;
+        scene.is_within(node, self.node) || scene.get(node).and_then(Character::ground) == Some(self.node)
+    }
+
     fn shape_pose(&self) -> Pose {
         self.pose * self.collider.position_wrt_parent().copied().unwrap_or_default()
     }
@@ -268,8 +274,7 @@ impl Walker<'_> {
         let mut own = self.collider.clone();
         own.set_position(self.shape_pose());
         let stops = |_, other: &Collider| {
-            let is_own =
-                self.rules.owners.node_under(other).is_some_and(|node| self.rules.scene.is_within(node, self.node));
+            let is_own = self.rules.owners.node_under(other).is_some_and(|node| self.carries(node));
             let is_solid =
                 other.is_enabled() && !other.is_sensor() && other.collision_groups().test(own.collision_groups());
             let has_hooks = !(own.active_hooks() | other.active_hooks()).is_empty();

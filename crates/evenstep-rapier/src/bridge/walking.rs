@@ -9,6 +9,7 @@ use crate::rapier::prelude::*;
 use crate::space::{vector, wide_vector};
 use crate::{Character, Float};
 use evenstep::{Error, NodeId, Result};
+use std::collections::BTreeSet;
 
 /// A character's move in one step. It begins before rapier steps, to note where the ground was.
 pub(crate) struct Walk {
@@ -39,6 +40,18 @@ impl Walk {
             walk.ground = ground.map(|ground| (ground, *world.colliders[ground].position()));
         }
         Ok(walk)
+    }
+
+    /// Puts each character that stands on another after that one, so that it is carried.
+    pub fn sort(walks: &mut [Self], world: &PhysicsWorld) {
+        let walkers = BTreeSet::from_iter(walks.iter().map(|walk| walk.collider.into_raw_parts()));
+        let height = |walk: &Self| match walk.ground {
+            Some((ground, _)) if walkers.contains(&ground.into_raw_parts()) => {
+                -world.bodies[walk.body].translation().dot(world.gravity)
+            }
+            _ => Float::NEG_INFINITY,
+        };
+        walks.sort_by(|one, other| height(one).total_cmp(&height(other)));
     }
 
     /// Moves the body, once rapier has stepped.

@@ -115,7 +115,7 @@ impl Cast<'_> {
             Verb::Packet => Remote::receive(scene, node, now, to, u32::from(act.other == 7)),
             Verb::Reblend => scene.set_blend(node, [Blend::Linear, Blend::Cubic, Blend::None][act.other % 3]),
             Verb::Hold => self.find_for(scene, actor, act.other).map_or(Ok(()), |hand| scene.hold(node, hand)),
-            Verb::Release => {
+            Verb::Release if !actor.is_local() => {
                 let held = scene.iter::<Body>().find(|(_, body)| body.held_by().is_some()).map(|(held, _)| held);
                 scene.release(held.unwrap_or(node), vector(act.numbers, 1.0))
             }
@@ -175,8 +175,6 @@ impl Cast<'_> {
     pub fn act_as_host(self, sim: &mut Sim, act: &Act<HostVerb>) {
         let (Some(node), [x, y, _]) = (self.find(sim, act.who), vector(act.numbers, 0.05)) else { return };
         _ = match act.verb {
-            // A local director would pass it to a shared shot, as shared input that a run without it lacks.
-            HostVerb::Look if sim.is_local(node) && sim.get::<Director>(node).is_some() => Ok(()),
             HostVerb::Look => sim.look(node, x, y),
             HostVerb::Override => sim
                 .poses_mut()

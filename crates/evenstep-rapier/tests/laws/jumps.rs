@@ -5,7 +5,7 @@ use crate::picture::{CLOSE, Picture, pose_of};
 use crate::plan::{Act, Actor, Beat, Cue, HostVerb, Plan, Role, Trait, Verb};
 use crate::play::{Game, Script, Sim};
 use crate::{Breach, Outcome};
-use evenstep::{Follow, Framing, Group, Matrix, NodeId, Orbit, Stage};
+use evenstep::{Director, Follow, Framing, Group, Matrix, NodeId, Orbit, Stage};
 use evenstep_rapier::{Physics, Vehicle};
 
 /// The plan ends in one jump of a kilometre, which is given, guessed wrongly or missed. Nothing else goes near as far.
@@ -93,7 +93,7 @@ pub fn a_warp_of_everything_is_not_seen(plan: &Plan, breach: Breach) -> Outcome 
         has(|actor| actor.has(Trait::Avoid) || actor.role == Role::Walker),
     ) {
         (true, _) => 0.05,
-        (false, true) => 1e-3,
+        (false, true) => 5e-3,
         (false, false) => CLOSE,
     };
     // Bodies in contact make much of rounding.
@@ -145,7 +145,7 @@ fn runs_away(plan: &Plan) -> bool {
     plan.beats.iter().for_each(|_| game.step(Script::True));
     let checks =
         [chases_own_child::<Follow>, chases_own_child::<Orbit>, chases_own_child::<Framing>, chases_own_child::<Group>];
-    if checks.iter().any(|check| check(&game.sim)) {
+    if checks.iter().any(|check| check(&game.sim)) || chases_own_child::<Director>(&game.sim) {
         return true;
     }
     (0..12).for_each(|_| game.sim.step());

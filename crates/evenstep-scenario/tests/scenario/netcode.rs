@@ -194,6 +194,11 @@ fn a_difference_in_a_bodys_velocity_is_named_by_its_node() {
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenario/fixtures");
 
+/// The game that `rigs-1.snapshot` is of.
+fn stored_rigs() -> Sim {
+    Scenario::from_text("rigs-1.toml", include_str!("fixtures/rigs-1.toml"), "").unwrap().build().unwrap().0
+}
+
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{FIXTURES}/{name}")).unwrap()
 }
@@ -209,7 +214,7 @@ fn a_snapshot_of_format_1_restores_its_bodies() {
 
 #[test]
 fn a_snapshot_of_format_1_restores_every_rig_in_mid_move() {
-    let (mut restored, mut straight) = (every_rig(), every_rig());
+    let (mut restored, mut straight) = (stored_rigs(), stored_rigs());
     let snapshot = restored.load_snapshot(&fixture("rigs-1.snapshot")).unwrap();
     restored.restore(&snapshot).unwrap();
     (0..20).for_each(|_| restored.step());
@@ -220,7 +225,7 @@ fn a_snapshot_of_format_1_restores_every_rig_in_mid_move() {
 #[test]
 #[ignore = "writes fixtures: give them the number of a new format, and keep the old ones"]
 fn make_fixtures() {
-    for (name, mut sim, steps) in [("physics", drifting(&["a"]), 64), ("rigs", every_rig(), 100)] {
+    for (name, mut sim, steps) in [("physics", drifting(&["a"]), 64), ("rigs", stored_rigs(), 100)] {
         (0..steps).for_each(|_| sim.step());
         if let Ok(mut file) = std::fs::File::create_new(format!("{FIXTURES}/{name}-1.snapshot")) {
             std::io::Write::write_all(&mut file, &sim.snapshot().to_bytes().unwrap()).unwrap();

@@ -131,8 +131,8 @@ impl Fields {
         sections.filter(|(_, parts)| !parts.is_empty()).collect()
     }
 
-    /// `None` if a part is malformed, or they come to more than any state does.
-    pub(super) fn unpack(&mut self, stored: StoredParts) -> Option<()> {
+    /// `None` if a part is malformed, or they come to more than any state does or than fits the limit.
+    pub(super) fn unpack(&mut self, stored: StoredParts, memory_limit: usize) -> Option<()> {
         for (key, parts) in stored {
             self.bytes_read += if self.sections.contains_key(&key) { 0 } else { Self::BYTES_A_PART + key.len() };
             let known = self.sections.entry(key).or_default();
@@ -143,7 +143,10 @@ impl Fields {
                 let growth = growth.saturating_add(
                     shape.as_ref().map_or(0, |shape| shape.len().saturating_sub(last.shape.capacity())),
                 );
-                self.bytes_read = self.bytes_read.checked_add(growth).filter(|&bytes| bytes <= Self::MOST_BYTES)?;
+                self.bytes_read = self
+                    .bytes_read
+                    .checked_add(growth)
+                    .filter(|&bytes| bytes <= Self::MOST_BYTES.min(memory_limit / 4))?;
                 if let Some(shape) = shape {
                     shape[..].clone_into(&mut last.shape);
                 }

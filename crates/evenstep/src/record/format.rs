@@ -152,7 +152,7 @@ impl Context {
         record
     }
 
-    pub fn unpack(&mut self, record: &mut StepRecord) -> crate::Result {
+    pub fn unpack(&mut self, record: &mut StepRecord, memory_limit: usize) -> crate::Result {
         if let Some(input) = record.input.take() {
             self.input = input.into_vec();
         }
@@ -164,7 +164,7 @@ impl Context {
             self.fields.unpack_version_1(record.shape.take(), values);
         }
         self.fields
-            .unpack(std::mem::take(&mut record.parts))
+            .unpack(std::mem::take(&mut record.parts), memory_limit)
             .ok_or_else(|| FORMAT.damaged("a step's fields are malformed or too large"))
     }
 }

@@ -56,7 +56,7 @@ impl<R: Read> Recording<R> {
         let mut header: Header = decode(&header.1, "header")?;
         let (has_fields, step) = (header.start.whole || header.start.values.is_some(), header.first_step);
         let (ahead, steps, mut context): (_, _, Context) = Default::default();
-        context.unpack(&mut header.start)?;
+        context.unpack(&mut header.start, memory_limit)?;
         let source = Source { chunks, ahead, steps, context, has_fields, step, ended: false, is_cut_short: false };
         Ok(Self { header, source, started: false })
     }
@@ -136,7 +136,7 @@ impl<R: Read> Source<R> {
             self.steps = decode::<Steps>(steps, "steps")?.0.into_iter();
             self.context.start_chunk();
         };
-        self.context.unpack(&mut record)?;
+        self.context.unpack(&mut record, self.chunks.memory_limit)?;
         self.step = self.step.saturating_add(1);
         Ok(Some(Played {
             step: self.step,

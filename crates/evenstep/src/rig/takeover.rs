@@ -16,7 +16,8 @@ impl ConstraintSystem {
         let Some((shot, view)) = scene.get::<Director>(node).and_then(|own| own.next_shot(scene, node)) else { return };
         // A shot that physics or the like moves is not the director's to place.
         let is_free_to_place = matches!(scene.authority(shot), Some(Authority::Manual | Authority::Constraint));
-        let takes_over = scene.get(shot).is_some_and(Shot::is_taking_over);
+        // One that has just been cut is with a target that has left the view behind.
+        let takes_over = scene.get::<Shot>(shot).is_some_and(|shot| shot.is_taking_over() && !shot.is_cut);
         if !takes_over || !is_free_to_place || scene.is_local(shot) != scene.is_local(node) {
             return;
         }

@@ -108,6 +108,9 @@ impl Scene {
             Command::Correct { node, position, rotation } => self.obey_correct(node, position, rotation),
             Command::Despawn { node, linger } => {
                 let slot = self.slot(node)?;
+                if !self.is_local(node) {
+                    self.reparent_before_despawn(node);
+                }
                 self.remove_subtree(slot, if linger { Exit::Lingering } else { Exit::AtOnce });
                 Ok(())
             }

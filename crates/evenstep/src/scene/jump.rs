@@ -103,14 +103,39 @@ impl Scene {
     }
 
     pub(super) fn obey_reparent(&mut self, node: NodeId, parent: Option<NodeId>) -> Result {
-        let (slot, above) = (self.slot(node)?, parent.map_or(Ok(NONE), |parent| self.slot(parent))?);
+        self.check_reparent(node, parent)?;
+        self.keep_order(&Command::Reparent { node, parent }).unwrap_or_else(|| self.reparent_now(node, parent))
+    }
+
+    /// A despawn does not wait, so the reparents that wait to take a node into its subtree or out of it go first.
+    pub(super) fn reparent_before_despawn(&mut self, root: NodeId) {
+        let reparents = self.data.waiting.commands().iter().filter_map(|command| match *command {
+            Command::Reparent { node, parent } => Some((node, parent)),
+            _ => None,
+        });
+        let crosses = |(node, parent): (NodeId, Option<NodeId>)| {
+            node != root && self.is_within(node, root) != parent.is_some_and(|parent| self.is_within(parent, root))
+        };
+        if reparents.clone().any(crosses) {
+            for (node, parent) in Vec::from_iter(reparents) {
+                // Each stays in the queue, where a refusal is reported.
+                _ = self.check_reparent(node, parent).and_then(|()| self.reparent_now(node, parent));
+            }
+        }
+    }
+
+    fn check_reparent(&self, node: NodeId, parent: Option<NodeId>) -> Result {
+        let slot = self.slot(node)?;
+        parent.map(|parent| self.slot(parent)).transpose()?;
         self.refuse_dependence(self.realm(slot), |test| parent.is_some_and(test), &|| self.label(node))?;
         if let Some(parent) = parent.filter(|&parent| self.is_within(parent, node)) {
             return Err(Error::ParentCycle { node: self.label(node), parent: self.label(parent) });
         }
-        if let Some(outcome) = self.keep_order(&Command::Reparent { node, parent }) {
-            return outcome;
-        }
+        Ok(())
+    }
+
+    fn reparent_now(&mut self, node: NodeId, parent: Option<NodeId>) -> Result {
+        let (slot, above) = (node.slot, parent.map_or(NONE, |parent| parent.slot));
         if self.data.tree.parent(slot) == above {
             return Ok(());
         }

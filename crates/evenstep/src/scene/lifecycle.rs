@@ -70,7 +70,8 @@ impl Scene {
         let is_topmost = |node| self.parent(node).is_none_or(|parent| stays.has(parent.slot));
         let goes = |&node: &NodeId| !stays.has(node.slot) && !self.is_local(node) && is_topmost(node);
         let doomed: Vec<_> = self.nodes().filter(goes).collect();
-        doomed.into_iter().try_for_each(|node| self.despawn(node))
+        // A reparent that was waiting may have put one under another.
+        doomed.into_iter().try_for_each(|node| if self.contains(node) { self.despawn(node) } else { Ok(()) })
     }
 
     /// The despawned nodes that the picture still has.

@@ -140,6 +140,11 @@ impl Scene {
         self.is_enabled(node) && (self.realm(node.slot) == Realm::Shared || !sits_out())
     }
 
+    /// [`Step::is_rerun`](crate::Step::is_rerun), for code that has only the scene. It is `None` between steps.
+    pub fn is_step_rerun(&self) -> Option<bool> {
+        self.is_in_step().then_some(self.locals.rolling_back)
+    }
+
     /// Whether steps are being run again.
     pub(crate) fn is_rolling_back(&self) -> bool {
         self.locals.rolling_back

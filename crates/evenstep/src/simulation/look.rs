@@ -54,7 +54,11 @@ impl Looks {
         }
         let missing = || Error::MissingComponent { node: scene.label(camera), component: "first_person or orbit" };
         let shot = scene.get::<Director>(camera).ok_or_else(missing)?.shot_for_look(scene, camera);
-        Ok(shot.filter(|&shot| ConstraintSystem::takes_look(scene, shot)))
+        let shot = shot.filter(|&shot| ConstraintSystem::takes_look(scene, shot));
+        if shot.is_some_and(|shot| scene.is_local(shot) != scene.is_local(camera)) {
+            return Err(Error::Unavailable("a local director cannot pass look to a shared shot. Give it to the shot."));
+        }
+        Ok(shot)
     }
 
     pub fn is_pending(&self) -> bool {

@@ -146,3 +146,13 @@ fn a_change_of_level_keeps_whole_families_and_local_nodes() {
     assert_eq!(Vec::from_iter(sim.nodes()), [hud, ship, hero, sword]);
     assert_eq!((sim.despawn_all_except(&[rock]), sim.len()), (Err(Error::StaleNode(rock)), 4));
 }
+
+#[test]
+fn a_shot_that_is_cut_as_it_takes_over_stays_with_its_target() {
+    let (mut sim, [hero, _, spare, camera]) = directed(Transition::over(1.0), Shot::new(0).takes_over());
+    sim.attach(spare, Follow::new(hero).spring(0.1)).unwrap();
+    run(&mut sim, 5);
+    sim.teleport(hero, [500.0, 0.0, 0.0]).and(sim.update(spare, |shot: Shot| shot.with_priority(2))).unwrap();
+    run(&mut sim, 1);
+    assert_near(position(&sim, camera), [500.0, 0.0, 0.0], 1e-9);
+}

@@ -40,7 +40,8 @@ pub struct Physics {
     is_warped: bool,
     /// The bodies of a saved world whose own bytes are from another version of rapier.
     unread: Option<Vec<SavedBody>>,
-    /// The new handles of bodies that a load has made anew, until their nodes have been told.
+    /// The new handles of bodies that a load has made anew, until their nodes have been told. One that it has left
+    /// out has an invalid handle.
     renamed: Vec<(NodeId, RigidBodyHandle)>,
 }
 
@@ -189,9 +190,10 @@ impl Resource for Physics {
 
     fn on_load(&mut self, current: &Self) {
         if let Some(bodies) = self.unread.take() {
-            // The bodies of a trusted save are sound, so a refusal leaves the world that is running.
-            let rebuilt = rebuilt::rebuild(current, &bodies, &self.owners, &mut drop);
-            *self = rebuilt.unwrap_or_else(|_| current.clone());
+            // Past the limits on what is made anew, the bodies that the running world has can still be placed.
+            let rebuild = |bodies: &[SavedBody]| rebuilt::rebuild(current, bodies, &self.owners, &mut drop);
+            let bare = || Vec::from_iter(bodies.iter().map(|body| SavedBody { make: None, ..body.clone() }));
+            *self = rebuild(&bodies).or_else(|_| rebuild(&bare())).unwrap_or_else(|_| current.clone());
         }
     }
 
@@ -207,7 +209,9 @@ impl Resource for Physics {
         }
         let renamed = scene.resource_mut::<Self>().map(|physics| std::mem::take(&mut physics.renamed));
         for (node, handle) in renamed.unwrap_or_default() {
-            if let Some(tie) = scene.get_mut::<Body>(node) {
+            if handle == RigidBodyHandle::invalid() {
+                scene.detach::<Body>(node);
+            } else if let Some(tie) = scene.get_mut::<Body>(node) {
                 tie.handle = handle;
             }
         }

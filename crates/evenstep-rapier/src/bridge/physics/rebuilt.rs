@@ -6,6 +6,7 @@
 use super::Physics;
 use super::make::{Make, checked_pose, is_moderate};
 use super::saved::SavedBody;
+use crate::Collisions;
 use crate::bridge::owners::Owners;
 use crate::bridge::require;
 use crate::bridge::sets::refresh_queries_of;
@@ -13,7 +14,7 @@ use crate::rapier::parry::bounding_volume::BoundingVolume;
 use crate::rapier::prelude::*;
 use crate::space::{spin, vector};
 use evenstep::Result;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque, btree_map::Entry};
 
 /// The most colliders that are made anew.
 const MOST_NEW_COLLIDERS: usize = 16_384;
@@ -29,23 +30,18 @@ pub(super) fn rebuild(
 ) -> Result<Physics> {
     let saved: BTreeMap<_, _> = bodies.iter().map(|body| (body.handle, body)).collect();
     let nodes: BTreeMap<_, _> = owners.0.iter().map(|(handle, node)| (handle.into_raw_parts(), *node)).collect();
-    let mut physics = Physics::new(current.clone().world);
+    let mut physics = Physics { collisions: Collisions::afresh(), ..Physics::new(current.clone().world) };
     let world = &mut physics.world;
-    for (handle, body) in current.world.bodies.iter() {
-        let is_alike = |make: &Make| make.has_shapes_of(&Make::of(body, &current.world.colliders));
-        if !saved.get(&handle.into_raw_parts()).is_some_and(|saved| saved.make.as_ref().is_none_or(is_alike)) {
-            world.remove_body(handle);
-        }
-    }
+    let kept = keep_alike(world, &saved);
 
     let mut new_colliders = Vec::new();
     let mut handles = Vec::new();
-    // Those that are kept are told from the rest before any new body can take a handle.
-    let is_kept =
-        |&(index, generation): &(u32, u32)| world.bodies.contains(RigidBodyHandle::from_raw_parts(index, generation));
-    for (body, is_kept) in Vec::from_iter(saved.values().map(|body| (body, is_kept(&body.handle)))) {
-        let (old, node) = (RigidBodyHandle::from_raw_parts(body.handle.0, body.handle.1), nodes.get(&body.handle));
-        let handle = if is_kept { Some(old) } else { make_anew(world, body, &mut new_colliders)? };
+    for &body in saved.values() {
+        let node = nodes.get(&body.handle);
+        let handle = match kept.get(&body.handle) {
+            Some(&handle) => Some(handle),
+            None => make_anew(world, body, &mut new_colliders)?,
+        };
         match (handle, node) {
             (Some(handle), _) => handles.push((handle, body, node)),
             (None, Some(&node)) => {
@@ -70,6 +66,35 @@ pub(super) fn rebuild(
     Ok(physics)
 }
 
+/// Finds a running body with the same shapes for as many saved ones as it can, and removes the rest. One under the same
+/// handle comes first. A level that was built after another has other handles than one that was built at the start.
+fn keep_alike(
+    world: &mut PhysicsWorld,
+    saved: &BTreeMap<(u32, u32), &SavedBody>,
+) -> BTreeMap<(u32, u32), RigidBodyHandle> {
+    let (mut kept, mut spare) = (BTreeMap::new(), BTreeMap::<u64, VecDeque<RigidBodyHandle>>::new());
+    for (handle, body) in world.bodies.iter() {
+        let shapes = Make::of(body, &world.colliders).shapes_digest();
+        let is_alike = |saved: &&SavedBody| saved.make.as_ref().is_none_or(|make| make.shapes_digest() == shapes);
+        if saved.get(&handle.into_raw_parts()).is_some_and(is_alike) {
+            kept.insert(handle.into_raw_parts(), handle);
+        } else {
+            spare.entry(shapes).or_default().push_back(handle);
+        }
+    }
+    for (&old, body) in saved {
+        if let (Entry::Vacant(place), Some(make)) = (kept.entry(old), &body.make)
+            && let Some(handle) = spare.get_mut(&make.shapes_digest()).and_then(VecDeque::pop_front)
+        {
+            place.insert(handle);
+        }
+    }
+    for handle in spare.into_values().flatten() {
+        world.remove_body(handle);
+    }
+    kept
+}
+
 fn make_anew(
     world: &mut PhysicsWorld,
     saved: &SavedBody,
@@ -92,7 +117,7 @@ fn place(world: &mut PhysicsWorld, handle: RigidBodyHandle, saved: &SavedBody) -
     let is_linked = world.multibody_joints.rigid_body_link(handle).is_some();
     let body = &mut world.bodies[handle];
     if let Some(make) = saved.make.as_ref().filter(|_| !is_linked && !body.is_soft_frame()) {
-        make.give_to(body)?;
+        make.give_to(body, &mut world.colliders)?;
     }
     body.set_position(pose, true);
     body.set_linvel(vector(saved.velocity), true);

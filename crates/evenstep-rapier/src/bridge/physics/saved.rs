@@ -6,7 +6,7 @@ use crate::Collisions;
 use crate::bridge::owners::Owners;
 use crate::rapier::prelude::*;
 use crate::space::{wide_rotation, wide_spin, wide_vector};
-use evenstep::Result;
+use evenstep::{NodeId, Result};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A body in a form that does not change with rapier's version.
@@ -49,6 +49,8 @@ struct Saved {
     owners: Owners,
     #[serde(default)]
     collisions: Collisions,
+    #[serde(default)]
+    renamed: Vec<(NodeId, RigidBodyHandle)>,
     rapier_version: String,
     /// The world, and then a [`Pending`] unless that is empty.
     #[serde(with = "serde_bytes")]
@@ -103,6 +105,7 @@ impl Serialize for Physics {
         let saved = Saved {
             bodies: self.world.bodies.iter().map(described).collect(),
             collisions: self.collisions.clone(),
+            renamed: self.renamed.clone(),
             owners: self.owners.clone(),
             rapier_version: version(),
             rapier,
@@ -113,13 +116,13 @@ impl Serialize for Physics {
 
 impl<'de> Deserialize<'de> for Physics {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Saved { bodies, owners, rapier_version, rapier, collisions } = Saved::deserialize(deserializer)?;
+        let Saved { bodies, owners, rapier_version, rapier, collisions, renamed } = Saved::deserialize(deserializer)?;
         if rapier_version != version() {
             return Ok(Self { owners, unread: Some(bodies), ..Self::new(PhysicsWorld::new()) });
         }
         let (world, rest) = postcard::take_from_bytes(&rapier).map_err(serde::de::Error::custom)?;
         let pending = if rest.is_empty() { Ok(Pending::default()) } else { postcard::from_bytes(rest) };
-        let mut physics = Self { owners, collisions, ..Self::new(world) };
+        let mut physics = Self { owners, collisions, renamed, ..Self::new(world) };
         pending.map_err(serde::de::Error::custom)?.give_to(&mut physics);
         Ok(physics)
     }

@@ -185,3 +185,16 @@ fn a_character_with_the_wrong_body_or_a_bad_order_is_refused() {
     sim.step();
     assert!(sim.draw().errors()[0].to_string().contains("kinematic"));
 }
+
+#[test]
+fn a_character_carries_one_on_its_head_whichever_was_spawned_first() {
+    for feet in [[0.0, 1.62], [1.62, 0.0]] {
+        let mut sim = simulation(GRAVITY);
+        floor(&mut sim);
+        let both = feet.map(|feet| hero(&mut sim, [0.0, feet]));
+        run(&mut sim, 5);
+        order(&mut sim, both[usize::from(feet[0] > 0.0)], |porter| porter.walk(xy(1.0, 0.0)));
+        run(&mut sim, 50);
+        assert_near(both.map(|node| place(&sim, node)[0]), [1.0; 2], 0.01);
+    }
+}

@@ -134,3 +134,22 @@ fn a_world_that_the_game_keeps_has_events_hooks_holding_and_rays() {
     play(&mut sim, &mut world);
     assert_near(place(&sim, ball), [3.0, 5.0], 0.11);
 }
+
+#[test]
+fn a_system_hears_a_sensor_once_across_any_rollback_whether_it_runs_before_physics_or_after() {
+    for (priority, from) in (8..16).flat_map(|from| [(Priority::COMMANDS, from), (Priority::EVENTS, from)]) {
+        let (mut sim, (sender, heard)) = (simulation(0.0), std::sync::mpsc::channel());
+        fixed(&mut sim, [2.0, 0.0], slab(0.5, 0.5).sensor(true));
+        ball(&mut sim, [0.0; 2], [5.0, 0.0]);
+        sim.on_step(priority, move |step| {
+            step.collisions().iter().filter(|event| !event.is_rerun).for_each(|event| sender.send(event.kind).unwrap());
+            Ok(())
+        });
+        run(&mut sim, from);
+        let snapshot = sim.snapshot();
+        run(&mut sim, 3);
+        sim.roll_back(&snapshot).unwrap();
+        run(&mut sim, 10);
+        assert_eq!(Vec::from_iter(heard.try_iter()), [CollisionKind::Entered], "{priority:?} from step {from}");
+    }
+}

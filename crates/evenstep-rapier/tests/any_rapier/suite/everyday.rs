@@ -155,3 +155,28 @@ fn a_hinge_with_evened_limits_stops_at_the_same_angles() {
         assert_near([x - z, y], [libm::sin(stop), -libm::cos(stop)], 0.01);
     }
 }
+
+#[test]
+fn a_body_outlives_a_holder_that_is_despawned_just_after_letting_go_and_not_just_after_taking_hold() {
+    for priority in PRIORITIES {
+        let mut sim = simulation(0.0);
+        let [dropped, taken] = [0.0, 9.0].map(|x| ball(&mut sim, [x, 0.0], [0.0; 2]));
+        let hand = sim.spawn(Node::unnamed().at_2d([0.0, 5.0])).unwrap();
+        sim.hold(dropped, hand).unwrap();
+        in_step(&mut sim, 2, priority, move |scene| {
+            scene.release(dropped, xy(1.0, 0.0)).and(scene.hold(taken, hand)).and(scene.despawn(hand))
+        });
+        run(&mut sim, 51);
+        assert_near(place(&sim, dropped), [0.99, 5.0], 0.011);
+        assert!(!sim.contains(taken));
+    }
+}
+
+#[test]
+fn a_collider_that_is_not_finite_leaves_rays_as_they_were() {
+    let mut sim = simulation(0.0);
+    let walls = [3.0, 6.0, 9.0].map(|x| fixed(&mut sim, [x, 0.0], slab(0.5, 0.5)));
+    fixed(&mut sim, [0.0, 5.0], ColliderBuilder::ball(Real::NAN));
+    let hit = sim.cast_ray(xy(0.0, 0.0), xy(1.0, 0.0), 20.0, &[]).unwrap();
+    assert_eq!(hit.unwrap().node, Some(walls[0]));
+}

@@ -15,12 +15,18 @@ fn xy(x: f64, y: f64) -> [f64; DIM] {
     std::array::from_fn(|axis| [x, y, 0.0][axis])
 }
 
+/// Rapier's number is `f64` in one of the three crates.
+#[allow(clippy::unnecessary_cast)]
+fn real(number: f64) -> Real {
+    number as Real
+}
+
 fn vector(x: f64, y: f64) -> Vector {
-    Vector::from_array(xy(x, y).map(|part| part as Real))
+    Vector::from_array(xy(x, y).map(real))
 }
 
 fn slab(half_width: f64, half_height: f64) -> ColliderBuilder {
-    let half = std::array::from_fn(|axis| [half_width, half_height, half_width][axis] as Real);
+    let half = std::array::from_fn(|axis| real([half_width, half_height, half_width][axis]));
     ColliderBuilder::new(SharedShape::new(Cuboid::new(Vector::from_array(half))))
 }
 

@@ -54,7 +54,8 @@ fn an_untrusted_save_restores_its_bodies_also_those_that_the_running_world_lacks
 
     let (snapshot, left_out) = other.load_save(&sim.snapshot().to_bytes().unwrap(), LoadOptions::untrusted()).unwrap();
     assert!(matches!(&left_out[..], [LeftOut::Part { what, .. }] if what.contains(&odd.to_string())), "{left_out:?}");
-    other.restore(&snapshot).unwrap();
+    // It is saved again before it is restored, as a tool that mends saves would.
+    other.restore(&other.load_snapshot(&snapshot.to_bytes().unwrap()).unwrap()).unwrap();
     assert_eq!((other.body(thrown).unwrap().linvel(), other.body(odd).is_err()), (vector(1.0, 2.0), true));
     for sim in [&mut sim, &mut other] {
         sim.despawn(odd).unwrap();
@@ -78,5 +79,35 @@ fn an_untrusted_save_with_a_heap_or_a_wild_number_is_refused() {
         spoil(&mut sim);
         let refusal = level().load_save(&sim.snapshot().to_bytes().unwrap(), LoadOptions::untrusted()).unwrap_err();
         assert_eq!(refusal.kind(), ErrorKind::InvalidValue, "{refusal}");
+    }
+}
+
+#[test]
+fn an_untrusted_save_of_a_second_level_finds_that_level_and_restores_its_colliders_and_touches() {
+    let second_level = |sim: &mut Simulation| {
+        let ground = ColliderBuilder::compound(vec![(Pose::IDENTITY, slab(9.0, 0.5).shape)]);
+        [fixed(sim, [0.0, -0.5], ground), fixed(sim, [0.0; 2], slab(1.0, 1.0).sensor(true)), hero(sim, [0.0; 2])]
+    };
+    let (mut played, mut restarted) = (level(), simulation(GRAVITY));
+    run(&mut played, 30);
+    played.despawn_all_except(&[]).unwrap();
+    run(&mut played, 1);
+    let [_, switch, hero] = second_level(&mut played);
+    run(&mut played, 5);
+    let save = played.snapshot().to_bytes().unwrap();
+
+    second_level(&mut restarted);
+    run(&mut restarted, 5);
+    for (_, collider) in restarted.resource_mut::<Physics>().unwrap().world_mut().colliders.iter_mut() {
+        collider.set_sensor(true);
+    }
+    for sim in [&mut played, &mut restarted] {
+        let (snapshot, left_out) = sim.load_save(&save, LoadOptions::untrusted()).unwrap();
+        sim.restore(&snapshot).unwrap();
+        run(sim, 1);
+        assert_eq!(Vec::from_iter(sim.collisions().iter().map(|event| event.nodes)), [[Some(switch), Some(hero)]]);
+        run(sim, 20);
+        assert_near(place(sim, hero), [0.0, 0.81], 5e-3);
+        assert_eq!(left_out, []);
     }
 }
