@@ -1,4 +1,4 @@
-//! A recording is refused, or else it reads to its end, compares and replays.
+//! A recording is refused, or else it reads to its end, compares, plays from its poses and replays.
 #![no_main]
 
 use evenstep::{Recorder, Recording};
@@ -31,6 +31,10 @@ libfuzzer_sys::fuzz_target!(init: seed("recording", sound_inputs()), |input: &[u
     let open = || Recording::open_within(&file[..], MEMORY_LIMIT);
     let (Ok(one), Ok(other)) = (open(), open()) else { return };
     _ = one.diff(other);
+    _ = open().and_then(Recording::poses).and_then(|mut playback| {
+        playback.advance(std::time::Duration::from_millis(70))?;
+        playback.seek(7)
+    });
     _ = open().and_then(|recording| recording.replay(&mut every_rig()));
     _ = open().and_then(|mut recording| recording.seek(&mut every_rig(), 7));
 });

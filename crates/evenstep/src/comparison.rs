@@ -76,6 +76,8 @@ pub enum Comparison {
         cut_short: bool,
         /// Whether one run goes on after the other has ended.
         unequal_length: bool,
+        /// Whether only poses were compared, as for a recording of another release. The hashes are then the recording's.
+        only_poses: bool,
     },
     /// The runs were given the same, and parted.
     Different(Difference),
@@ -99,6 +101,8 @@ pub enum Mismatch {
     FirstStep([u64; 2]),
     /// This is the first step whose input differs, or before which different commands were given.
     Input(u64),
+    /// The recording is of a release that computes steps differently, and this is where the poses part.
+    Poses(Difference),
 }
 
 impl fmt::Display for Mismatch {
@@ -110,6 +114,7 @@ impl fmt::Display for Mismatch {
             Self::Scenario(file) => write!(out, "the scenario differs, in {file:?}"),
             Self::FirstStep([a, b]) => write!(out, "one was recorded from step {a} and the other from step {b}"),
             Self::Input(step) => write!(out, "the input differs, first at step {step}"),
+            Self::Poses(first) => write!(out, "the recording is of another release, and the poses part at {first}"),
         }
     }
 }
@@ -124,8 +129,12 @@ impl Comparison {
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Identical { steps, cut_short, unequal_length, .. } => {
-                write!(out, "The runs are bit-identical in all {steps} steps that were compared.")?;
+            Self::Identical { steps, cut_short, unequal_length, only_poses, .. } => {
+                let what = if *only_poses { "poses are identical" } else { "runs are bit-identical" };
+                write!(out, "The {what} in all {steps} steps that were compared.")?;
+                if *only_poses {
+                    out.write_str(" The recording is of another release, so no other state can be checked.")?;
+                }
                 out.write_str(if *unequal_length { " One of them goes on after that." } else { "" })?;
                 out.write_str(if *cut_short {
                     " A recording was cut off, and is read to its last whole chunk."

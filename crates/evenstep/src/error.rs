@@ -173,6 +173,12 @@ impl Error {
         Self::TooLarge(format!("the {what} may take more memory to load than the limit of {limit} bytes."))
     }
 
+    pub(crate) fn cannot_seek_back(reached: u64, wanted: u64) -> Self {
+        Self::Other(format!(
+            "the recording is at step {reached}, so it cannot seek back to step {wanted}. Open it again, or seek further on."
+        ))
+    }
+
     /// Makes an error about a value say which node it was for.
     pub(crate) fn about(self, label: &dyn Fn() -> NodeLabel) -> Self {
         match self {

@@ -26,6 +26,7 @@ mod error;
 mod id;
 mod math;
 mod motion;
+mod past;
 mod present;
 mod proof;
 mod record;
@@ -42,8 +43,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use id::{NodeId, NodeLabel};
 pub use math::{Ease, IntoRotation, IntoVector, Precision, Shift, Spline, Spring, Transform};
 pub use motion::{
-    AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Trajectory,
+    AnimationSystem, FollowPath, KinematicSystem, Motion, MoveTo, NetworkSystem, Remote, RotateTo, Sender, Trajectory,
 };
+pub use past::{Clip, History, Playback};
 pub use present::{
     FloatingOrigin, Frame, Matrix, Override, PoseBuffer, Ray, RenderPose, Screen2d, SimdLevel, SnapshotSystem, View2d,
 };
@@ -58,7 +60,7 @@ pub use scene::{
     Ball, Blend, Channel, Component, Components, Jump, LeftOut, LoadOptions, Node, NodeList, Resource, Scene, Solids,
     UntrustedSave,
 };
-pub use simulation::{Simulation, Snapshot};
+pub use simulation::{Prediction, Simulation, Snapshot};
 pub use state::{State, StateWriter};
 pub use step::{
     Button, Delta, HostStep, Input, Messages, Priority, Random, Scheduler, Step, Stepped, System, SystemId,
@@ -79,4 +81,6 @@ mod manual {
     struct Cameras;
     #[doc = include_str!("../../../docs/sameness.md")]
     struct Sameness;
+    #[doc = include_str!("../../../docs/network.md")]
+    struct Network;
 }

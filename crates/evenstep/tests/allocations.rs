@@ -116,3 +116,17 @@ fn a_crowd_that_is_written_from_slices_and_kept_out_of_walls_allocates_nothing()
     assert_eq!(count, 0);
     Ok(())
 }
+
+#[test]
+fn a_full_history_allocates_nothing() -> Result {
+    let (mut sim, camera) = race()?;
+    sim.history_mut().set_tracks_all(true);
+    sim.history_mut().track(camera);
+    assert!(allocations(|| (0..10).for_each(|_| sim.step())) >= 10);
+    let count = once_settled(|| {
+        sim.advance(STEP);
+        assert!(sim.history().pose(camera, sim.time() - 0.1).is_some());
+    });
+    assert_eq!(count, 0);
+    Ok(())
+}

@@ -162,6 +162,7 @@ fn give_mover(scene: &mut Scene, node: NodeId, actor: &Actor) -> Result {
         Role::Trajectory => {
             scene.attach(node, Trajectory::new([(0.0, pose(actor.place, actor.numbers)), (0.3, goal)])?)
         }
+        Role::Remote if actor.option(0) => scene.attach(node, Sender::new()).and(scene.attach(node, Remote::of(node))),
         Role::Remote => scene.attach(node, Remote::new()),
         Role::Wall => scene.attach(node, Solid::cuboid([2.0, 2.0, 0.5]).layers(if actor.option(5) { 2 } else { 1 })),
         _ => Ok(()),

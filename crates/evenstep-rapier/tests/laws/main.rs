@@ -8,6 +8,7 @@ mod cast;
 mod continuity;
 mod coverage;
 mod jumps;
+mod past;
 mod picture;
 mod plan;
 mod play;
@@ -101,4 +102,6 @@ laws! {
     jumps::a_warp_of_everything_is_not_seen,
     sameness::order_is_kept_by_any_route,
     readers::every_reader_sees_the_same_picture,
+    past::a_history_has_what_was_drawn,
+    past::a_recordings_poses_are_what_was_drawn,
 }

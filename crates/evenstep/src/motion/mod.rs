@@ -1,13 +1,16 @@
 //! Nodes that move by themselves: velocities, timed moves, paths and recorded trajectories.
 
+mod arrivals;
 mod path;
 mod remote;
+mod sender;
 mod timed;
 mod trajectory;
 mod velocity;
 
 pub use path::FollowPath;
 pub use remote::Remote;
+pub use sender::Sender;
 pub use timed::{MoveTo, RotateTo};
 pub use trajectory::Trajectory;
 pub use velocity::Motion;
@@ -34,7 +37,7 @@ tracking_system!(
 );
 
 tracking_system!(
-    /// Plays the poses that nodes' [`Remote`] has received.
+    /// Runs the clock of each [`Sender`], and plays the poses that each [`Remote`] has received.
     NetworkSystem,
     Authority::Network,
     Priority::ANIMATION
@@ -94,7 +97,11 @@ impl AnimationSystem {
 
 impl NetworkSystem {
     fn pass(&self, scene: &mut Scene, tick: Tick, _: Option<&dyn Solids>) -> Result {
-        self.tracker.pass(scene, |scene, node| Remote::play(scene, node, tick))
+        let needs_sender = |scene: &Scene, node| scene.get::<Remote>(node).is_some_and(|own| own.follows_another(node));
+        self.tracker.pass_with_some_last(scene, needs_sender, |scene, node| {
+            Sender::play(scene, node, tick)?;
+            Remote::play(scene, node, tick)
+        })
     }
 }
 
@@ -114,5 +121,6 @@ pub(crate) fn register_all(scene: &mut Scene) -> Result {
     scene.register::<MoveTo>()?;
     scene.register::<RotateTo>()?;
     scene.register::<Remote>()?;
+    scene.register::<Sender>()?;
     scene.register::<Trajectory>()
 }

@@ -1,24 +1,16 @@
 //! Playing back poses that arrive over a network.
 
+use super::Sender;
+use super::arrivals::{Arrival, Arrivals, CLOCK_JUMP, Delays, Lag, MOST_STRAYS};
+use super::sender::Playing;
 use crate::error::{Result, finite, not_negative, require};
-use crate::math::{Shift, Transform, clamp, lerp, rotation};
+use crate::math::{Offset, Shift, Transform, lerp, rotation};
 use crate::scene::{Authority, Component, Jump, NodeId, Scene};
 use crate::time::{Stopwatch, Tick};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// How many packets the delay is judged from, and the most poses that are kept.
-const WINDOW: usize = 128;
 const MOST_POSES: usize = 1024;
-/// Playback runs at most this much slower or faster than the simulation while the delay adapts.
-const SLOWER: f64 = 0.1;
-const FASTER: f64 = 0.02;
-/// A delay that is over its most is made up for at up to this much more speed, if it is over by no more than
-/// `MOST_TO_CATCH_UP` seconds. Beyond that, playback skips ahead with a cut.
-const CATCHING_UP: f64 = 0.5;
-const MOST_TO_CATCH_UP: f64 = 0.25;
-/// A sender's clock that is out by this many seconds has been set, and has not drifted.
-const CLOCK_JUMP: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Sample {
@@ -27,23 +19,33 @@ struct Sample {
     cuts: u32,
 }
 
-/// Both are our time less the sender's, so they include the unknown gap between the two clocks.
+/// What a remote knows of the [`Sender`] whose clock it plays by.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Arrival {
-    transit: f64,
-    /// How old the newest pose had become just before this one came.
-    waited: f64,
+struct Link {
+    sender: NodeId,
+    /// The sender's era that the samples are from.
+    era: u32,
+    delay: f64,
+}
+
+/// The pose at the end of a step, and the one at its start if the node has been cut.
+struct Played {
+    pose: Transform,
+    landing: Option<Transform>,
 }
 
 /// Plays poses from another machine on a node, in its parent's frame, under [`Authority::Network`].
 ///
 /// Poses may come late, out of order, twice or not at all. The node runs just far enough behind them that it seldom runs
 /// out, and follows the drift of the sender's clock. When it does run out it holds, or guesses for a capped time.
+///
+/// [`Remote::new`] has a clock of its own. Nodes from one machine should share one, by [`Remote::of`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Remote {
     /// In the order of their times.
     samples: VecDeque<Sample>,
-    arrivals: VecDeque<Arrival>,
+    /// With the clock, the lag and the strays, these are its own timing, which one that has a link does not use.
+    arrivals: Arrivals,
     clock: Stopwatch,
     /// Our time less the sender's time that is being shown.
     lag: Option<f64>,
@@ -59,6 +61,8 @@ pub struct Remote {
     /// Whether the game has teleported the node away from that.
     #[serde(default)]
     is_displaced: bool,
+    #[serde(default)]
+    link: Option<Link>,
 }
 
 impl Default for Remote {
@@ -83,10 +87,16 @@ impl Remote {
             starved: false,
             shown: None,
             is_displaced: false,
+            link: None,
         }
     }
 
-    /// Sets the most that the delay may grow to, up to a second.
+    /// Creates a remote that plays by the clock of the [`Sender`] on the node `sender`. It holds if that is gone.
+    pub fn of(sender: NodeId) -> Self {
+        Self { link: Some(Link { sender, era: 0, delay: 0.0 }), ..Self::new() }
+    }
+
+    /// Sets the most that the delay may grow to, up to a second. With a sender, it is the sender's that counts.
     #[must_use]
     pub fn max_delay(self, seconds: f64) -> Self {
         Self { max_delay: seconds, ..self }
@@ -100,7 +110,8 @@ impl Remote {
 
     /// How far it is behind a pose that came by the quickest way, in seconds.
     pub fn delay(&self) -> f64 {
-        self.lag.map_or(0.0, |lag| lag - self.quickest())
+        let own = self.lag.map_or(0.0, |lag| lag - self.arrivals.quickest());
+        self.link.map_or(own, |link| link.delay)
     }
 
     /// Whether the poses had run out in the last step.
@@ -111,19 +122,49 @@ impl Remote {
     /// Takes in the pose that a node had at `time` on the sender's clock. `cuts` is how often the sender has teleported
     /// it, so that a cut is noticed whichever packets are lost. Call it in a step, with poses from the step's
     /// [`Messages`](crate::Messages), and the run replays.
+    ///
+    /// What a shared node receives between steps is undone by a rollback. In a game that rolls back, receive in the
+    /// step, or make the remotes and their sender [local](crate::Node::local).
     pub fn receive(scene: &mut Scene, node: NodeId, time: f64, pose: Transform, cuts: u32) -> Result {
         let pose = finite(time, "a pose's time").and(pose.checked()).map_err(|error| scene.blame(node, error))?;
-        let missing = crate::Error::MissingComponent { node: scene.label(node), component: Self::NAME };
-        scene.slot(node)?;
-        scene.get_mut::<Self>(node).map(|remote| remote.insert(Sample { time, pose, cuts })).ok_or(missing)
+        let (remote, sample) = (scene.try_get::<Self>(node)?, Sample { time, pose, cuts });
+        let Some(link) = remote.link else {
+            return Self::change(scene, node, |remote| remote.insert_by_own_clock(sample));
+        };
+        let era = scene.try_get::<Sender>(link.sender)?.era();
+        let before = remote.newest().filter(|_| era == link.era);
+        let heard = scene.get_mut::<Sender>(link.sender).map(|sender| (sender.hear(time, before), sender.era()));
+        let Some((true, era)) = heard else { return Ok(()) };
+        Self::change(scene, node, |remote| {
+            remote.enter_era(era);
+            remote.insert(sample);
+        })
     }
 
-    fn insert(&mut self, sample: Sample) {
-        let (now, newest) = (self.clock.seconds(), self.samples.back().map(|newest| newest.time));
+    fn change(scene: &mut Scene, node: NodeId, change: impl FnOnce(&mut Self)) -> Result {
+        scene.get_mut(node).map(change).ok_or(crate::Error::StaleNode(node))
+    }
+
+    fn newest(&self) -> Option<f64> {
+        self.samples.back().map(|newest| newest.time)
+    }
+
+    /// Drops the poses from before the sender's clock was set back.
+    fn enter_era(&mut self, era: u32) {
+        if let Some(link) = self.link.as_mut().filter(|link| link.era != era) {
+            link.era = era;
+            self.samples.clear();
+            self.shown = None;
+            self.shown_cuts = None;
+        }
+    }
+
+    fn insert_by_own_clock(&mut self, sample: Sample) {
+        let (now, newest) = (self.clock.seconds(), self.newest());
         let stray = newest.is_some_and(|newest| sample.time < newest - CLOCK_JUMP);
-        self.strays = if stray { self.strays + 1 } else { 0 };
+        self.strays = if stray { self.strays.saturating_add(1) } else { 0 };
         let is_newest = newest.is_none_or(|newest| sample.time > newest);
-        if self.strays > 4 || is_newest && (now - sample.time - self.quickest()).abs() > CLOCK_JUMP {
+        if self.strays > MOST_STRAYS || is_newest && (now - sample.time - self.arrivals.quickest()).abs() > CLOCK_JUMP {
             let shown_cuts = self.shown_cuts.map(|_| sample.cuts.wrapping_add(1));
             *self = Self {
                 clock: self.clock,
@@ -136,15 +177,15 @@ impl Remote {
             return;
         }
         if is_newest || self.samples.is_empty() {
-            let (transit, before) = (now - sample.time, self.samples.back().map_or(sample.time, |newest| newest.time));
-            // A silence that no delay could bridge says nothing of the usual gaps.
-            let waited = Some(now - before).filter(|waited| waited - transit <= self.max_delay).unwrap_or(transit);
-            self.arrivals.drain(..(self.arrivals.len() + 1).saturating_sub(WINDOW));
-            self.arrivals.push_back(Arrival { transit, waited });
+            self.arrivals.push(Arrival::new(now, sample.time, self.newest().unwrap_or(sample.time), self.max_delay));
         }
+        self.insert(sample);
+    }
+
+    fn insert(&mut self, sample: Sample) {
         // If playback has gone past the newest pose, the way to this one starts from what is shown now.
-        if let Some(shown) = self.shown.filter(|shown| is_newest && self.starved && shown.time < sample.time)
-            && self.samples.back().is_some_and(|newest| newest.time < shown.time)
+        if let Some(shown) = self.shown.filter(|shown| self.starved && shown.time < sample.time)
+            && self.newest().is_some_and(|newest| newest < shown.time)
         {
             self.samples.push_back(shown);
         }
@@ -154,45 +195,9 @@ impl Remote {
         }
     }
 
-    fn quickest(&self) -> f64 {
-        self.arrivals.iter().map(|arrival| arrival.transit).fold(f64::INFINITY, f64::min)
-    }
-
-    /// Enough to bridge all but the longest recent wait.
-    fn wanted_lag(&self, dt: f64) -> f64 {
-        /// The delay while there are too few packets to judge from.
-        const AT_FIRST: f64 = 0.1;
-        let longest_two = |[first, second]: [f64; 2], arrival: &Arrival| {
-            [first.max(arrival.waited), second.max(first.min(arrival.waited))]
-        };
-        let [_, second_longest] = self.arrivals.iter().fold([f64::NEG_INFINITY; 2], longest_two);
-        let least = if self.arrivals.len() < 16 { AT_FIRST } else { 0.0 };
-        self.quickest() + (second_longest + dt - self.quickest()).max(least).min(self.max_delay)
-    }
-
-    /// The lag for a step of `dt`, which moves towards the one that is wanted.
-    fn next_lag(&mut self, dt: f64) -> f64 {
-        let Some(lag) = self.lag else { return self.wanted_lag(dt) };
-        let excess = lag - self.quickest() - self.max_delay;
-        if excess > MOST_TO_CATCH_UP {
-            // This simulation has stalled or been paused, so the earlier arrivals were timed on another clock.
-            self.arrivals.drain(..self.arrivals.len().saturating_sub(1));
-            self.shown_cuts = None;
-            return self.wanted_lag(dt);
-        }
-        let most_gain = (FASTER * dt).max(excess.min(CATCHING_UP * dt));
-        clamp(self.wanted_lag(dt), lag - most_gain, lag + SLOWER * dt)
-    }
-
-    /// The pose for this step, and where it has landed if it has been cut.
-    fn advance(&mut self, tick: Tick) -> Option<(Transform, Option<Transform>)> {
-        self.clock.tick(tick);
-        self.samples.front()?;
-        let lag = self.next_lag(tick.dt());
-        let time = self.clock.seconds() - *self.lag.insert(lag);
+    /// The pose at the sender's `time`, and the sample that it goes on from.
+    fn pose_at(&self, time: f64) -> Option<(Transform, Sample)> {
         let next = self.samples.partition_point(|sample| sample.time <= time);
-        // The two poses before this time are kept, for a guess.
-        let next = next - self.samples.drain(..next.saturating_sub(2)).len();
         let at = |place: usize| self.samples.get(place).copied();
         let from = at(next.saturating_sub(1))?;
         let line = |a: Sample, b: Sample, time: f64| {
@@ -203,8 +208,8 @@ impl Remote {
             );
             Transform { position, rotation, ..from.pose }
         };
-        let (before, after) = (at(next.wrapping_sub(2)).filter(|before| before.cuts == from.cuts), at(next));
-        let pose = match (before, after) {
+        let before = at(next.wrapping_sub(2)).filter(|before| before.cuts == from.cuts);
+        let pose = match (before, at(next)) {
             _ if next == 0 => from.pose,
             (_, Some(to)) if to.cuts == from.cuts => line(from, to, time),
             // Up to a cut it goes on as it was going, since where it really went is not sent.
@@ -212,25 +217,76 @@ impl Remote {
             (Some(before), None) => line(before, from, time.min(from.time + self.guess_for)),
             (None, _) => from.pose,
         };
-        self.starved = after.is_none();
+        Some((pose, from))
+    }
+
+    /// Plays up to the sender's `time`.
+    fn play_to(&mut self, time: f64) -> Option<Played> {
+        let (pose, from) = self.pose_at(time)?;
+        let next = self.samples.partition_point(|sample| sample.time <= time);
+        self.starved = next == self.samples.len();
+        // The two poses before this time are kept, for a guess.
+        self.samples.drain(..next.saturating_sub(2));
         let last = self.shown.replace(Sample { time, pose, cuts: from.cuts });
         let is_cut = self.shown_cuts.replace(from.cuts) != Some(from.cuts);
-        Some((pose, is_cut.then_some(from.pose).or(last.filter(|_| self.is_displaced).map(|last| last.pose))))
+        let landing = is_cut.then_some(from.pose).or(last.filter(|_| self.is_displaced).map(|last| last.pose));
+        Some(Played { pose, landing })
+    }
+
+    fn play_by_own_clock(&mut self, tick: Tick) -> Option<Played> {
+        const FIRST_DELAY: f64 = 0.1;
+        self.clock.tick(tick);
+        self.samples.front()?;
+        let lag =
+            match self.arrivals.next_lag(self.lag, Delays { at_first: FIRST_DELAY, most: self.max_delay }, tick.dt()) {
+                Lag::GoesOn(lag) => lag,
+                Lag::Skips(lag) => {
+                    self.shown_cuts = None;
+                    lag
+                }
+            };
+        self.lag = Some(lag);
+        self.play_to(self.clock.seconds() - lag)
+    }
+
+    fn play_by_sender(&mut self, playing: Playing) -> Option<Played> {
+        /// A smaller gap than this, in metres or radians, is rounding.
+        const NOTHING: f64 = 1e-9;
+        let (start, before) = self.pose_at(playing.from)?;
+        let is_elsewhere = |shown: Sample| Offset::between(&shown.pose, &start).size() > NOTHING;
+        // A node that is where it was needs no cut when the clock skips.
+        let is_cut = self.shown.is_none_or(|shown| playing.skips && is_elsewhere(shown));
+        let played = self.play_to(playing.to)?;
+        if is_cut && self.shown_cuts == Some(before.cuts) {
+            return Some(Played { landing: Some(start), ..played });
+        }
+        Some(played)
+    }
+
+    /// Whether it plays by the clock of a node other than `own`.
+    pub(super) fn follows_another(&self, own: NodeId) -> bool {
+        self.link.is_some_and(|link| link.sender != own)
     }
 
     pub(super) fn play(scene: &mut Scene, node: NodeId, tick: Tick) -> Result {
-        if scene.get::<Self>(node).is_none() || !scene.may_move(node) {
+        let Some(link) = scene.get::<Self>(node).map(|remote| remote.link) else { return Ok(()) };
+        if !scene.may_move(node) {
             return Ok(());
         }
-        let Some((pose, landing)) = scene.get_mut::<Self>(node).and_then(|remote| remote.advance(tick)) else {
-            return Ok(());
-        };
+        let sender = link.and_then(|link| scene.get::<Sender>(link.sender));
+        let timing = sender.and_then(|sender| Some((sender.playing()?, sender.era(), sender.delay())));
+        let played = scene.get_mut::<Self>(node).and_then(|remote| {
+            let Some(link) = link else { return remote.play_by_own_clock(tick) };
+            let (playing, era, delay) = timing?;
+            remote.enter_era(era);
+            remote.link = Some(Link { era, delay, ..link });
+            remote.play_by_sender(playing)
+        });
+        let Some(Played { pose, landing }) = played else { return Ok(()) };
         if let Some(landing) = landing {
             let scale = scene.tree().transform(node.slot).scale;
             scene.cut_now(node.slot, &Transform { scale, ..landing }.checked()?);
-            if let Some(remote) = scene.get_mut::<Self>(node) {
-                remote.is_displaced = false;
-            }
+            Self::change(scene, node, |remote| remote.is_displaced = false)?;
         }
         scene.write(node, Some(pose.position), Some(pose.rotation))
     }
@@ -249,6 +305,10 @@ impl Component for Remote {
     fn validate(&self) -> Result {
         require((0.0..=1.0).contains(&self.max_delay), "max_delay", "from 0 to 1 second")?;
         not_negative(self.guess_for, "guess_for")
+    }
+
+    fn refers_to(&self, test: &dyn Fn(NodeId) -> bool) -> bool {
+        self.link.is_some_and(|link| test(link.sender))
     }
 
     /// Its poses take the node back from a teleport, and that is a cut too.

@@ -168,6 +168,19 @@ impl Channels {
         }
     }
 
+    /// The previous and the current value, with no fade.
+    pub fn ends(&self, slot: u32, name: &str) -> Option<[DVec4; 2]> {
+        Some(self.all.iter().find(|values| &*values.name == name)?.pairs.get(slot)?.ends)
+    }
+
+    /// Replaces the two values of a channel that the slot has.
+    pub fn set_ends(&mut self, slot: u32, name: &str, ends: [DVec4; 2]) {
+        let values = self.all.iter_mut().find(|values| &*values.name == name);
+        if let Some(pair) = values.and_then(|values| values.pairs.get_mut(slot)) {
+            *pair = Pair { ends, ..Pair::at_rest(ends[1], false) };
+        }
+    }
+
     pub fn blended<T>(&self, slot: u32, channel: &Channel<T>, alpha: f64) -> Option<T> {
         let values = self.all.iter().find(|values| &*values.name == channel.name)?;
         let pair = values.pairs.get(slot)?;

@@ -50,6 +50,16 @@ impl Curve {
         self.bends = if is_smooth { [start, end].map(bend) } else { [DVec3::ZERO; 2] };
     }
 
+    /// A curve that draws one step as another has, and remembers nothing.
+    pub fn with_bends(bends: [DVec3; 2]) -> Self {
+        Self { bends, ..Self::default() }
+    }
+
+    /// `None` if the step is drawn straight.
+    pub fn bends(&self) -> Option<[DVec3; 2]> {
+        Some(self.bends).filter(|bends| *bends != [DVec3::ZERO; 2] && bends.iter().all(|bend| bend.is_finite()))
+    }
+
     /// How far the curve is from the straight blend.
     pub fn bulge(&self, t: f64) -> DVec3 {
         t * (1.0 - t) * ((1.0 - t) * self.bends[0] - t * self.bends[1])

@@ -6,7 +6,8 @@ use super::kernel::{world_poses, write_columns};
 use super::painter::Painter;
 use super::pairs::End;
 use crate::error::{Error, Result, require};
-use crate::math::{IntoVector, Transform, World, vector};
+use crate::math::{IntoVector, Transform, World, lerp, vector};
+use crate::motion::Sender;
 use crate::scene::{Channel, Conflict, LANES, NodeId};
 use crate::time::Alpha;
 use glam::DAffine3;
@@ -26,7 +27,7 @@ pub struct RenderPose {
 }
 
 impl RenderPose {
-    pub(super) fn of(world: &World) -> Self {
+    pub(crate) fn of(world: &World) -> Self {
         let mut pose = Self { pose: world.transform(), affine: world.affine };
         pose.make_finite();
         pose
@@ -231,6 +232,11 @@ impl<'a> Frame<'a> {
         Some(RenderPose::of(&self.captured.pairs.drawn_world(self.captured.pairs.slot(node)?)))
     }
 
+    /// One node's drawn pose in its parent's frame, for a renderer that composes the tree itself.
+    pub fn local_pose(&self, node: NodeId) -> Option<RenderPose> {
+        Some(RenderPose::of(&World::of_root(&self.captured.pairs.drawn(self.captured.pairs.slot(node)?))))
+    }
+
     /// Fills `poses` with every node's drawn pose in the world, at its [`NodeId::index`]. They come from the kernel
     /// that fills the matrices, run in double precision.
     pub fn write_poses(&self, poses: &mut Vec<RenderPose>) {
@@ -248,6 +254,14 @@ impl<'a> Frame<'a> {
     pub fn channel<T>(&self, node: NodeId, channel: Channel<T>) -> Option<T> {
         let slot = self.captured.pairs.slot(node)?;
         self.captured.channels.blended(slot, &channel, self.captured.pairs.alpha(slot))
+    }
+
+    /// The time on a [`Sender`]'s clock at which this frame shows its remotes. `None` until one of its poses has been
+    /// played. Send it with a shot, for the server to look up in its [`History`](crate::History).
+    pub fn sender_time(&self, sender: NodeId) -> Option<f64> {
+        let slot = self.captured.pairs.slot(sender)?;
+        let [_, span] = self.captured.channels.ends(slot, Sender::CHANNEL.name)?;
+        Some(lerp(span.x, span.y, self.captured.pairs.alpha(slot)))
     }
 
     /// The nodes whose cut, or whose ancestor's, this frame is the first to show. A renderer should drop motion blur

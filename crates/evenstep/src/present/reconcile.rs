@@ -39,6 +39,10 @@ impl Rerun {
         self.captured.capture(step.scene, 0, dt)
     }
 
+    pub fn captured(&self) -> &Captured {
+        &self.captured
+    }
+
     /// Ends the scene's rollback, and brings `picture` over to the corrected run.
     pub fn finish(&mut self, scene: &mut Scene, picture: &mut Captured) {
         let is_sound = self.captured.sync(scene).is_ok();

@@ -2,7 +2,7 @@
 
 use crate::comparison::{Comparison, Mismatch};
 use crate::error::{Error, Result};
-use crate::record::{Fields, Header, Played, Recording};
+use crate::record::{Fields, Header, Played, Recording, StoredPoses};
 use crate::simulation::Simulation;
 use crate::state::{Difference, StateHash};
 use crate::step::{HostStep, Input};
@@ -13,9 +13,12 @@ fn unlike<T: PartialEq>(a: T, b: T) -> Option<[T; 2]> {
     (a != b).then_some([a, b])
 }
 
-fn mismatch(header: &Header, version: String, rate: Rate, seed: u64) -> Option<Mismatch> {
-    let versions = unlike(header.simulation_version.clone(), version).map(Mismatch::SimulationVersion);
-    versions.or(unlike(header.rate, rate).map(Mismatch::Rate)).or(unlike(header.seed, seed).map(Mismatch::Seed))
+fn other_version(header: &Header, version: String) -> Option<Mismatch> {
+    unlike(header.simulation_version.clone(), version).map(Mismatch::SimulationVersion)
+}
+
+fn other_start(header: &Header, rate: Rate, seed: u64) -> Option<Mismatch> {
+    unlike(header.rate, rate).map(Mismatch::Rate).or(unlike(header.seed, seed).map(Mismatch::Seed))
 }
 
 fn difference(step: u64, fields: Option<(&Fields, &Fields)>) -> Difference {
@@ -43,7 +46,8 @@ impl<R: Read> Recording<R> {
         let (ours, theirs) = (&self.header, &other.header);
         let file =
             ours.files.keys().chain(theirs.files.keys()).find(|name| ours.files.get(*name) != theirs.files.get(*name));
-        let mismatch = mismatch(ours, theirs.simulation_version.clone(), theirs.rate, theirs.seed)
+        let mismatch = other_version(ours, theirs.simulation_version.clone())
+            .or(other_start(ours, theirs.rate, theirs.seed))
             .or(file.cloned().map(Mismatch::Scenario))
             .or(unlike(self.source.step, other.source.step).map(Mismatch::FirstStep));
         if let Some(mismatch) = mismatch {
@@ -74,10 +78,14 @@ impl<R: Read> Recording<R> {
             (steps, hash) = (steps + 1, hash.then(a.hash));
         };
         let cut_short = self.source.is_cut_short || other.source.is_cut_short;
-        Ok(first.map_or(Comparison::Identical { steps, hash, cut_short, unequal_length }, Comparison::Different))
+        let identical = Comparison::Identical { steps, hash, cut_short, unequal_length, only_poses: false };
+        Ok(first.map_or(identical, Comparison::Different))
     }
 
     /// Runs the rest of the recording in `sim`, which has been built as the recorded one was, and compares every step.
+    ///
+    /// Of a recording from [another release](Recording::is_of_this_release), only the poses are compared, and runs
+    /// whose poses part are not comparable. A light one has no poses, so it is run and is always not comparable.
     pub fn replay<I: Input>(self, sim: &mut Simulation<I>) -> Result<Comparison> {
         self.replay_with(sim, |_| Ok(()))
     }
@@ -92,16 +100,18 @@ impl<R: Read> Recording<R> {
             return Ok(end);
         }
         let (first, mut hash) = (self.source.step, StateHash::default());
-        loop {
-            match self.advance(sim, &mut host)? {
-                Some(Ok(step)) => hash = hash.then(step),
-                Some(Err(difference)) => return Ok(Comparison::Different(difference)),
-                None => {
-                    let (steps, cut_short) = (self.source.step - first, self.source.is_cut_short);
-                    return Ok(Comparison::Identical { steps, hash, cut_short, unequal_length: false });
-                }
+        while let Some(step) = self.advance(sim, &mut host)? {
+            match step {
+                Ok(step) => hash = hash.then(step),
+                Err(parting) => return Ok(parting),
             }
         }
+        let (steps, cut_short) = (self.source.step - first, self.source.is_cut_short);
+        let only_poses = !self.is_of_this_release();
+        Ok(match other_version(&self.header, sim.simulation_version()).filter(|_| !self.has_fields()) {
+            Some(unchecked) => Comparison::NotComparable(unchecked),
+            None => Comparison::Identical { steps, hash, cut_short, unequal_length: false, only_poses },
+        })
     }
 
     /// Brings `sim` forward to the end of `step`, from the last keyframe before that. To go back, open the recording
@@ -121,10 +131,7 @@ impl<R: Read> Recording<R> {
             return Err(Error::Diverged(end.into()));
         }
         if step < self.source.step {
-            let reached = self.source.step;
-            return Err(Error::Other(format!(
-                "the recording is at step {reached}, so it cannot seek back to step {step}. Open it again, or seek further on."
-            )));
+            return Err(Error::cannot_seek_back(self.source.step, step));
         }
         if self.header.has_keyframes
             && let Some(state) = self.source.skip_to_keyframe(step)?
@@ -135,15 +142,15 @@ impl<R: Read> Recording<R> {
             let ended = |last| {
                 Error::Other(format!("the recording ends at step {last}, so there is no step {step} to seek to."))
             };
-            if let Err(difference) = self.advance(sim, &mut host)?.ok_or_else(|| ended(self.source.step))? {
-                return Err(Error::Diverged(Comparison::Different(difference).into()));
+            if let Err(parting) = self.advance(sim, &mut host)?.ok_or_else(|| ended(self.source.step))? {
+                return Err(Error::Diverged(parting.into()));
             }
         }
         Ok(())
     }
 
     /// Runs the next step in `sim`, for a player that draws between steps. It says whether there was one, and a
-    /// difference from the recording is [`Error::Diverged`].
+    /// difference from the recording is [`Error::Diverged`]. A light recording of another release plays unchecked.
     pub fn play_step<I: Input>(&mut self, sim: &mut Simulation<I>) -> Result<bool> {
         self.play_step_with(sim, |_| Ok(()))
     }
@@ -157,7 +164,7 @@ impl<R: Read> Recording<R> {
         let end = match self.start(sim)? {
             Some(end) => end,
             None => match self.advance(sim, &mut host)? {
-                Some(Err(difference)) => Comparison::Different(difference),
+                Some(Err(parting)) => parting,
                 played => return Ok(played.is_some()),
             },
         };
@@ -171,25 +178,34 @@ impl<R: Read> Recording<R> {
         }
         // A recording that began later has its own rate in its first state.
         let rate = if header.first_step > 0 { header.rate } else { sim.rate() };
-        if let Some(mismatch) = mismatch(header, sim.simulation_version(), rate, sim.seed()) {
+        let is_ours = self.is_of_this_release();
+        let version = other_version(header, sim.simulation_version()).filter(|_| is_ours);
+        if let Some(mismatch) = version.or(other_start(header, rate, sim.seed())) {
             return Ok(Some(Comparison::NotComparable(mismatch)));
         }
         header.start.changes.iter().try_for_each(|changes| sim.repeat(changes, None, self.source.memory_limit()))?;
-        let difference = check(sim, header.first_step, header.start.hash, self.source.fields())?;
+        let difference =
+            if is_ours { check(sim, header.first_step, header.start.hash, self.source.fields())? } else { None };
         self.started = difference.is_none();
         Ok(difference.map(Comparison::Different))
     }
 
-    /// The next step's hash, or how it differs.
+    /// The next step's hash, or how the runs part in it.
     fn advance<I: Input>(
         &mut self,
         sim: &mut Simulation<I>,
         host: &mut dyn FnMut(&mut HostStep<'_, I>) -> Result,
-    ) -> Result<Option<Result<StateHash, Difference>>> {
-        let memory_limit = self.source.memory_limit();
-        let Some(Played { step, hash, input, changes, fields }) = self.source.next()? else { return Ok(None) };
+    ) -> Result<Option<Result<StateHash, Comparison>>> {
+        let (memory_limit, is_ours) = (self.source.memory_limit(), self.is_of_this_release());
+        let Some(Played { step, hash, input, changes, fields, .. }) = self.source.next()? else { return Ok(None) };
         sim.repeat(&changes, Some(input), memory_limit)?;
         sim.step_with(host);
-        Ok(Some(check(sim, step, hash, fields)?.map_or(Ok(hash), Err)))
+        let parting = if is_ours {
+            check(sim, step, hash, fields)?.map(Comparison::Different)
+        } else {
+            let stored = fields.map(StoredPoses::read).transpose()?;
+            stored.and_then(|stored| stored.difference(sim, step)).map(Mismatch::Poses).map(Comparison::NotComparable)
+        };
+        Ok(Some(parting.map_or(Ok(hash), Err)))
     }
 }

@@ -166,6 +166,13 @@ impl Fields {
         last.values = values.into_vec();
     }
 
+    /// The parts of the sections whose names `is_wanted` holds for, in order. In version 1 that is always the one part.
+    pub fn parts(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &Tape> {
+        // A key is a rank, a name and a number.
+        let has_wanted = move |key: &str| key.split(' ').nth(1).is_none_or(&is_wanted);
+        self.sections.iter().filter(move |(key, _)| has_wanted(key)).flat_map(|(_, parts)| parts.values())
+    }
+
     /// All the fields, in order.
     pub fn tape(&self) -> Tape {
         let mut all = Tape::default();

@@ -2,6 +2,7 @@
 
 use super::fields::{Fields, StoredParts};
 use super::survey::ChangedParts;
+use crate::present::Departure;
 use crate::scene::{Command, NodeId, StateCopy};
 use crate::state::{Format, StateHash};
 use crate::time::Rate;
@@ -11,6 +12,9 @@ use serde_bytes::ByteBuf;
 use std::collections::BTreeMap;
 
 pub(super) const FORMAT: Format = Format { magic: b"EVENSTEP", version: 2, name: "recording" };
+
+/// It goes up when a release changes what a step computes, or what is hashed.
+pub(crate) const SIMULATION_VERSION: u32 = 2;
 
 /// The kinds of chunk. Each but the header starts with the number of the step before its first, in 8 bytes.
 pub(super) const HEADER: u8 = 1;
@@ -72,6 +76,8 @@ pub(crate) struct StepRecord {
     /// Whether they are all the parts there are, as at the start and after a keyframe.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub whole: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub departures: Vec<Departure>,
     /// In version 1 the state is one part, which is whole at the start of each chunk.
     #[serde(skip_serializing)]
     pub shape: Option<ByteBuf>,

@@ -1,18 +1,24 @@
 //! Reading a recording, step by step.
 
 use super::Fields;
-use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord, Steps};
+use super::format::{
+    Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, SIMULATION_VERSION, STEPS, StepRecord, Steps,
+};
 use crate::error::Result;
+use crate::present::Departure;
 use crate::state::{ChunkReader, StateHash, decode};
 use crate::time::Rate;
 use std::collections::VecDeque;
 use std::io::Read;
 
 /// A recording that is being read, once and from its start, in memory that does not grow with its length.
-/// [`Recording::replay`] and [`Recording::diff`] check it, and [`Recording::play_step`] shows it.
+/// [`Recording::replay`] and [`Recording::diff`] check it. [`Recording::play_step`] shows it in a simulation, and
+/// [`Recording::poses`] without one.
 pub struct Recording<R> {
     pub(crate) header: Header,
     pub(crate) source: Source<R>,
+    /// Whether its format has departures, which version 1 has not.
+    pub(crate) has_departures: bool,
     /// Whether a simulation has been put at its start.
     pub(crate) started: bool,
 }
@@ -37,6 +43,7 @@ pub(crate) struct Played<'a> {
     pub input: &'a [u8],
     pub changes: Changes,
     pub fields: Option<&'a Fields>,
+    pub departures: Vec<Departure>,
 }
 
 impl<R: Read> Recording<R> {
@@ -49,6 +56,7 @@ impl<R: Read> Recording<R> {
     /// and each copy of the state in it, may take.
     pub fn open_within(source: R, memory_limit: usize) -> Result<Self> {
         let mut chunks = FORMAT.open(source, memory_limit)?;
+        let has_departures = chunks.version > 1;
         let header = chunks
             .next()?
             .filter(|chunk| chunk.0 == HEADER)
@@ -58,7 +66,7 @@ impl<R: Read> Recording<R> {
         let (ahead, steps, mut context): (_, _, Context) = Default::default();
         context.unpack(&mut header.start, memory_limit)?;
         let source = Source { chunks, ahead, steps, context, has_fields, step, ended: false, is_cut_short: false };
-        Ok(Self { header, source, started: false })
+        Ok(Self { header, source, has_departures, started: false })
     }
 
     /// The seed of the simulation.
@@ -79,6 +87,13 @@ impl<R: Read> Recording<R> {
     /// Whether it has each step's fields, and so can name a difference's.
     pub fn has_fields(&self) -> bool {
         self.source.has_fields
+    }
+
+    /// Whether the release that made it computes steps as this one does. If not, its hashes mean nothing here, and a
+    /// replay can only compare its poses.
+    pub fn is_of_this_release(&self) -> bool {
+        let release = self.header.simulation_version.split(',').next();
+        release.and_then(|release| release.strip_prefix("evenstep ")?.parse().ok()) == Some(SIMULATION_VERSION)
     }
 
     /// Reads on to the end, and gives the number of the last step.
@@ -144,7 +159,28 @@ impl<R: Read> Source<R> {
             input: &self.context.input,
             changes: record.changes.unwrap_or_default(),
             fields: self.fields(),
+            departures: record.departures,
         }))
+    }
+
+    /// Passes over the steps before the last one that is stored whole and is not after `step`.
+    pub fn skip_to_whole_step(&mut self, step: u64) -> Result {
+        let reaches = |content: &Vec<u8>| numbered(content).is_ok_and(|(before, _)| before >= step);
+        let mut follows_keyframe = false;
+        while !self.ahead.back().is_some_and(reaches)
+            && let Some((kind, content)) = self.chunk()?
+        {
+            let (before, _) = numbered(&content)?;
+            if kind == STEPS && follows_keyframe && before < step {
+                (self.step, self.steps) = (before, Default::default());
+                self.ahead.clear();
+            }
+            if kind == STEPS {
+                self.ahead.push_back(content);
+            }
+            follows_keyframe = kind == KEYFRAME;
+        }
+        Ok(())
     }
 
     /// Goes to the last keyframe that is at or before `step`, and gives its state, if there is one still to come.

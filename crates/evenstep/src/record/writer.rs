@@ -4,6 +4,8 @@ use super::fields::stored_bytes;
 use super::format::{Changes, Context, END, FORMAT, HEADER, Header, KEYFRAME, STEPS, StepRecord};
 use super::survey::{ChangedParts, Watcher};
 use crate::error::{Error, Result};
+use crate::math::Transform;
+use crate::present::Departure;
 use crate::state::{ChunkWriter, Packing, StateHash, encode, encode_onto};
 use serde_bytes::ByteBuf;
 use std::collections::{BTreeMap, VecDeque};
@@ -32,7 +34,8 @@ impl Recorder {
         self
     }
 
-    /// Leaves out each step's fields. A difference is then found at its step, but its node and field cannot be named.
+    /// Leaves out each step's fields. A difference is then found at its step, but its node and field cannot be named,
+    /// and the recording has no [poses](crate::Recording::poses).
     pub fn light(self) -> Self {
         Self { fields: false, ..self }
     }
@@ -61,6 +64,7 @@ pub(crate) struct Taken {
     pub input: Vec<u8>,
     pub changes: Changes,
     pub parts: Option<ChangedParts>,
+    pub departures: Vec<Departure>,
     /// The state after it, if a keyframe is due.
     pub keyframe: Option<Vec<u8>>,
 }
@@ -137,10 +141,10 @@ impl Taping {
         self.held.pop_front_if(|_| is_old).map_or(Ok(()), |taken| self.settle(taken))
     }
 
-    fn settle(&mut self, Taken { hash, input, changes, parts, keyframe }: Taken) -> Result {
+    fn settle(&mut self, Taken { hash, input, changes, parts, departures, keyframe }: Taken) -> Result {
         self.settled_hash = hash;
-        self.bytes += input.len() + changes.state_bytes();
-        let record = self.context.pack(hash, input, changes, parts);
+        self.bytes += input.len() + changes.state_bytes() + departures.len() * size_of::<Transform>();
+        let record = StepRecord { departures, ..self.context.pack(hash, input, changes, parts) };
         let stored = stored_bytes(&record.parts);
         self.bytes += stored.shapes + stored.deltas;
         self.steps.push(record);

@@ -147,7 +147,7 @@ impl Lens {
         0.5 * self.height + depth * self.slope()
     }
 
-    fn to_array(self) -> [f64; 4] {
+    pub(crate) fn to_array(self) -> [f64; 4] {
         [self.fov, self.height, self.near, self.far]
     }
 

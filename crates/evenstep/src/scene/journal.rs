@@ -1,6 +1,6 @@
 //! What has happened to the scene since its pose buffer last looked, beyond plain writes.
 
-use super::{NodeId, Reporting, Scene, Store, Style};
+use super::{Bits, NodeId, Reporting, Scene, Store, Style};
 use crate::math::{Shift, Transform};
 use glam::DVec3;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -80,6 +80,32 @@ impl Velocity {
     }
 }
 
+/// The slots that events have put elsewhere than a plain blend would, and those of them that were cut.
+#[derive(Debug, Default)]
+pub(crate) struct Jolted {
+    pub slots: Bits,
+    pub cuts: Bits,
+}
+
+impl Jolted {
+    fn note(&mut self, event: Event) {
+        match event {
+            Event::Cut { slot, .. } => {
+                self.cuts.insert(slot);
+                self.slots.insert(slot);
+            }
+            Event::Restyled { slot, .. }
+            | Event::Landed { slot, .. }
+            | Event::Matched { slot, .. }
+            | Event::Warped { slot, .. }
+            | Event::Reparented { slot, .. }
+            | Event::Corrected { slot, .. }
+            | Event::CorrectedAlong { slot, .. } => _ = self.slots.insert(slot),
+            Event::Spawned { .. } | Event::Despawned { .. } | Event::Carried { .. } | Event::SceneWarped { .. } => {}
+        }
+    }
+}
+
 /// A place in a journal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Bookmark {
@@ -104,6 +130,8 @@ pub(crate) struct Journal {
     pub(super) velocities: Store<Velocity>,
     /// The most events that one trim has dropped.
     most_trimmed: usize,
+    /// Kept for a recording, which outlasts the events.
+    jolted: Option<Jolted>,
 }
 
 impl Journal {
@@ -143,6 +171,9 @@ impl Journal {
     }
 
     pub(super) fn log(&mut self, event: Event) {
+        if let Some(jolted) = &mut self.jolted {
+            jolted.note(event);
+        }
         if self.reader != 0 {
             self.events.push(event);
         }
@@ -196,6 +227,15 @@ impl Journal {
 impl Scene {
     pub(crate) fn journal(&self) -> &Journal {
         &self.journal
+    }
+
+    /// Gives the slots that have been jolted since the last call, and starts keeping them afresh.
+    pub(crate) fn take_jolted(&mut self) -> Jolted {
+        self.journal.jolted.replace(Jolted::default()).unwrap_or_default()
+    }
+
+    pub(crate) fn stop_keeping_jolted(&mut self) {
+        self.journal.jolted = None;
     }
 
     /// Gives the journal a new reader, in place of any other.

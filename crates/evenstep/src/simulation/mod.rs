@@ -4,15 +4,18 @@ mod cameras;
 mod drawing;
 mod forwards;
 mod look;
+mod prediction;
 mod recording;
 mod rollback;
 mod snapshot;
 mod stepping;
 
+pub use prediction::Prediction;
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
 use crate::motion::{AnimationSystem, KinematicSystem, NetworkSystem};
+use crate::past::History;
 use crate::present::{FloatingOrigin, PoseBuffer, Report};
 use crate::rig::ConstraintSystem;
 use crate::scene::{NodeId, Scene};
@@ -38,6 +41,7 @@ pub struct Simulation<I = ()> {
     reported: bool,
     recording: Option<Result<recording::Session>>,
     rollback: rollback::Rollback,
+    history: History,
 }
 
 impl Simulation {
@@ -73,6 +77,7 @@ impl<I: Input> Simulation<I> {
             reported: false,
             recording: None,
             rollback: Default::default(),
+            history: History::new(),
         }
     }
 
@@ -151,6 +156,16 @@ impl<I: Input> Simulation<I> {
     pub fn shown_time(&self) -> f64 {
         let behind = if self.poses.is_interpolating() { 1.0 - self.clock.alpha().get() } else { 0.0 };
         (self.time() - behind * self.clock.shown_rate().dt()).max(0.0)
+    }
+
+    /// Where nodes were drawn over the last few seconds.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The history, to choose its nodes and its length.
+    pub fn history_mut(&mut self) -> &mut History {
+        &mut self.history
     }
 
     /// The seed that it was made with.

@@ -2,14 +2,11 @@
 
 use super::Simulation;
 use crate::error::Result;
-use crate::record::{ChangedParts, Changes, Header, Recorder, StepRecord, Taken, Taping, Watcher};
+use crate::record::{ChangedParts, Changes, Header, Recorder, SIMULATION_VERSION, StepRecord, Taken, Taping, Watcher};
 use crate::scene::{Command, Edited, Loading};
 use crate::state::{StateWriter, Tape, decode, encode};
 use crate::step::Input;
 use crate::time::Rate;
-
-/// It goes up when a release changes what a step computes, or what is hashed.
-const SIMULATION_VERSION: u32 = 2;
 
 /// A recording in progress.
 pub(super) struct Session {
@@ -47,6 +44,7 @@ impl<I: Input> Simulation<I> {
             Taping::start((recorder, watcher), header, self.hash()?, Changes { state, ..Changes::default() }, parts)?;
         self.recording = Some(Ok(Session { taping, changes: Changes::default(), rate: self.rate() }));
         self.scene.listen_for_edits(scene_hash);
+        self.scene.take_jolted();
         Ok(())
     }
 
@@ -54,6 +52,7 @@ impl<I: Input> Simulation<I> {
     /// finished reads as one that was cut off. Dropping the simulation still writes every step that finishing would.
     pub fn finish_recording(&mut self) -> Result {
         self.scene.stop_listening();
+        self.scene.stop_keeping_jolted();
         self.recording.take().map_or(Ok(()), |session| session?.taping.finish())
     }
 
@@ -109,6 +108,8 @@ impl<I: Input> Simulation<I> {
             let (hash, scene_hash) = (sim.hash()?, sim.scene.hash()?);
             let Taping { options, watcher, .. } = &mut session.taping;
             let parts = options.fields.then(|| sim.changed_parts(watcher)).transpose()?;
+            let (jolted, picture) = (sim.scene.take_jolted(), sim.rollback.captured().unwrap_or(sim.poses.captured()));
+            let departures = if options.fields { picture.departures(&jolted, sim.local_slots()) } else { Vec::new() };
 
             let due = sim.steps().checked_rem(session.taping.options.keyframe_every) == Some(0);
             // A seek can do without a keyframe, so state that cannot be saved does not end the recording.
@@ -117,7 +118,7 @@ impl<I: Input> Simulation<I> {
             changes.looks.extend(sim.looks.handed_to(sim.steps()));
             session.rate = sim.rate();
             sim.scene.listen_for_edits(scene_hash);
-            session.taping.step(Taken { hash, input: encode(&sim.input)?, changes, parts, keyframe })
+            session.taping.step(Taken { hash, input: encode(&sim.input)?, changes, parts, departures, keyframe })
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Simulation, Snapshot};
 use crate::error::Result;
-use crate::present::Rerun;
+use crate::present::{Captured, Rerun};
 use crate::step::Input;
 use crate::time::Rate;
 
@@ -18,6 +18,11 @@ pub(super) struct Rollback {
 impl Rollback {
     pub fn is_under_way(&self) -> bool {
         self.present.is_some()
+    }
+
+    /// What has captured the last step, if that was run again.
+    pub fn captured(&self) -> Option<&Captured> {
+        self.rerun.as_deref().filter(|_| self.is_under_way()).map(Rerun::captured)
     }
 
     /// What is to capture a step at `rate`, if steps are being run again.

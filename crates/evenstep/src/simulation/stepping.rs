@@ -103,7 +103,7 @@ impl<I: Input> Simulation<I> {
     pub fn end_step(&mut self) -> Result {
         const MOST_ERRORS: usize = 1000;
         let stepped = self.scheduler.end_step(&mut self.scene, &self.input)?;
-        let errors = &mut self.report.errors;
+        let (errors, dt) = (&mut self.report.errors, stepped.rate().dt());
         errors.extend(stepped.errors().iter().take(MOST_ERRORS.saturating_sub(errors.len())).cloned());
         let captured = match self.rollback.rerun_for_step(stepped.rate()) {
             Some(rerun) => rerun.capture(stepped),
@@ -114,6 +114,8 @@ impl<I: Input> Simulation<I> {
         }
         if !self.rollback.is_under_way() {
             self.clock.start_tempo(&self.scheduler.progress().tempo);
+            let end = self.scheduler.time();
+            self.history.keep(self.poses.captured(), &self.scene, [end - dt, end]);
         }
         self.record_step_end();
         self.input.clear_events();

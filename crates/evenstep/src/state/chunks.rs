@@ -53,6 +53,8 @@ pub(crate) struct ChunkReader<R> {
     source: R,
     chain: u64,
     pub memory_limit: usize,
+    /// That of the file.
+    pub version: u32,
 }
 
 impl Format {
@@ -63,7 +65,7 @@ impl Format {
     }
 
     pub fn open<R: Read>(&self, source: R, memory_limit: usize) -> Result<ChunkReader<R>> {
-        let (mut reader, name) = (ChunkReader { format: *self, source, chain: 0, memory_limit }, self.name);
+        let (mut reader, name) = (ChunkReader { format: *self, source, chain: 0, memory_limit, version: 0 }, self.name);
         let header = reader.take(12)?.filter(|header| header.starts_with(self.magic));
         let header = header.ok_or_else(|| Error::Damaged(format!("this is not an evenstep {name}.")))?;
         let version = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
@@ -71,6 +73,7 @@ impl Format {
             return Err(Error::NewerFormat { file: name, version, known: self.version });
         }
         reader.chain = xxh3_64(&header);
+        reader.version = version;
         Ok(reader)
     }
 

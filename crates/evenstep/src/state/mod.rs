@@ -11,7 +11,7 @@ pub(crate) use crate::comparison::{Difference, StateHash};
 pub(crate) use bulk::Bulk;
 pub(crate) use chunks::{ChunkReader, ChunkWriter, Format, Packing, largest_content};
 pub(crate) use digests::{Digests, Section, Title};
-pub(crate) use tape::Tape;
+pub(crate) use tape::{Key, Tape, Value};
 pub use writer::StateWriter;
 
 use serde::{Serialize, de::DeserializeOwned};

@@ -59,18 +59,44 @@ pub(crate) struct Tape {
     pub values: Vec<u8>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    id: u64,
-    name: String,
-    path: String,
+/// Which field a value is of.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Key<'a> {
+    /// The bits of the node's id, or 0 for a field that is no node's.
+    pub id: u64,
+    pub name: &'a str,
+    pub path: String,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Value<'a> {
+    Float(f64),
+    Signed(i64),
+    Unsigned(u64),
+    Digest(u64),
+    Text(&'a str),
+    /// One whose presence is its whole value, by the word for it.
+    Mark(&'static str),
+}
+
+impl std::fmt::Display for Value<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Float(number) => write!(out, "{number:?}"),
+            Self::Signed(number) => write!(out, "{number}"),
+            Self::Unsigned(number) => write!(out, "{number}"),
+            Self::Digest(hash) => write!(out, "bytes with hash {hash:016x}"),
+            Self::Text(text) => write!(out, "{text:?}"),
+            Self::Mark(word) => out.write_str(word),
+        }
+    }
 }
 
 /// Reads a tape's fields in order. It stops at anything malformed.
 struct Fields<'a> {
     shape: &'a [u8],
     values: &'a [u8],
-    key: Key,
+    key: Key<'a>,
     /// For each open level, the length of the path outside it and the number of its next item.
     levels: Vec<(usize, u64)>,
 }
@@ -88,14 +114,14 @@ fn take_text<'a>(bytes: &mut &'a [u8]) -> Option<&'a str> {
     str::from_utf8(text).ok()
 }
 
-impl Fields<'_> {
+impl<'a> Fields<'a> {
     fn enter(&mut self, name: Option<&str>) -> Option<()> {
         const DEEPEST: usize = 1024;
         let (path, outside) = (&mut self.key.path, self.levels.last_mut());
         let start = path.len();
         match (name, outside) {
             (Some(name), _) if start == 0 => path.push_str(name),
-            (Some(name), _) => write!(path, ".{name}").ok()?,
+            (Some(name), _) => path.extend([".", name]),
             (None, outside) => {
                 let next = &mut outside?.1;
                 write!(path, "[{next}]").ok()?;
@@ -106,20 +132,17 @@ impl Fields<'_> {
         (self.levels.len() < DEEPEST).then_some(())
     }
 
-    fn mark(&mut self, text: &str) -> Option<String> {
-        self.values.split_off_first().map(|_| text.to_owned())
+    fn mark(&mut self, word: &'static str) -> Option<Value<'a>> {
+        self.values.split_off_first().map(|_| Value::Mark(word))
     }
-}
 
-impl Iterator for Fields<'_> {
-    type Item = (Key, String);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let value = loop {
+    /// The next value. `key` then says whose it is.
+    fn next_value(&mut self) -> Option<Value<'a>> {
+        loop {
             match Token::from_byte(*self.shape.split_off_first()?)? {
                 Token::Subject => {
                     self.key.id = take_number(&mut self.values)?;
-                    take_text(&mut self.shape)?.clone_into(&mut self.key.name);
+                    self.key.name = take_text(&mut self.shape)?;
                 }
                 Token::Enter => {
                     let name = take_text(&mut self.shape)?;
@@ -129,18 +152,26 @@ impl Iterator for Fields<'_> {
                 Token::Leave => self.key.path.truncate(self.levels.pop()?.0),
                 Token::Hidden => _ = take_number(&mut self.values)?,
                 Token::Some | Token::Skipped => _ = self.values.split_off_first()?,
-                Token::Float => break format!("{:?}", f64::from_bits(take_number(&mut self.values)?)),
-                Token::Signed => break (take_number(&mut self.values)? as i64).to_string(),
-                Token::Unsigned => break take_number(&mut self.values)?.to_string(),
-                Token::Digest => break format!("bytes with hash {:016x}", take_number(&mut self.values)?),
-                Token::Text => break format!("{:?}", take_text(&mut self.values)?),
-                Token::True => break self.mark("true")?,
-                Token::False => break self.mark("false")?,
-                Token::None => break self.mark("none")?,
-                Token::Unit => break self.mark("present")?,
+                Token::Float => return Some(Value::Float(f64::from_bits(take_number(&mut self.values)?))),
+                Token::Signed => return Some(Value::Signed(take_number(&mut self.values)? as i64)),
+                Token::Unsigned => return take_number(&mut self.values).map(Value::Unsigned),
+                Token::Digest => return take_number(&mut self.values).map(Value::Digest),
+                Token::Text => return take_text(&mut self.values).map(Value::Text),
+                Token::True => return self.mark("true"),
+                Token::False => return self.mark("false"),
+                Token::None => return self.mark("none"),
+                Token::Unit => return self.mark("present"),
             }
-        };
-        Some((self.key.clone(), value))
+        }
+    }
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = (Key<'a>, String);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let value = self.next_value()?;
+        Some((self.key.clone(), value.to_string()))
     }
 }
 
@@ -169,8 +200,16 @@ impl Tape {
     }
 
     fn fields(&self) -> Fields<'_> {
-        let key = Key { id: 0, name: String::new(), path: String::new() };
+        let key = Key { id: 0, name: "", path: String::new() };
         Fields { shape: &self.shape, values: &self.values, key, levels: Vec::new() }
+    }
+
+    /// Visits each field in order.
+    pub fn visit<'a>(&'a self, mut visit: impl FnMut(&Key<'a>, Value<'a>)) {
+        let mut fields = self.fields();
+        while let Some(value) = fields.next_value() {
+            visit(&fields.key, value);
+        }
     }
 
     /// The first word of each path: which kinds of state the tape holds.
@@ -195,7 +234,10 @@ impl Tape {
                 (None, Some((key, b))) => break (key, [absent(), b]),
             }
         };
-        let label = if key.name.is_empty() { format!("#{}v{}", key.id as u32, key.id >> 32) } else { key.name };
+        let label = match key.name {
+            "" => format!("#{}v{}", key.id as u32, key.id >> 32),
+            name => name.to_owned(),
+        };
         Difference { step, node: (key.id != 0).then_some(label), field: Some(key.path), values: Some(values) }
     }
 }

@@ -1,10 +1,14 @@
 //! Recordings, rollback and server poses, through the public API.
 
 mod damage;
+mod history;
+mod playback;
+mod prediction;
 mod recordings;
 mod remote;
 mod rollback;
 mod saves;
+mod sender;
 
 use evenstep::*;
 use std::sync::{Arc, Mutex};
@@ -124,4 +128,8 @@ fn difference(comparison: Comparison) -> Difference {
 
 fn run<I: Input>(sim: &mut Simulation<I>, steps: u64) {
     (0..steps).for_each(|_| sim.step());
+}
+
+fn drawn_x(frame: &Frame<'_>, node: NodeId) -> f64 {
+    frame.pose(node).unwrap().position()[0]
 }
