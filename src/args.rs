@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::failure::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 use evenstep::Rate;
 use evenstep_scenario::{InputScript, Scenario};
 use std::path::PathBuf;
@@ -31,6 +31,8 @@ pub enum Command {
     Replay(Replay),
     /// Name the first step, node and field in which two recordings differ
     Diff(Diff),
+    /// Write the poses of any recording as a table or as a glTF animation, with no simulation
+    Export(Export),
 }
 
 #[derive(Debug, Args)]
@@ -139,6 +141,21 @@ pub struct Diff {
     pub first: PathBuf,
     #[arg(value_name = "RECORDING")]
     pub second: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(group = ArgGroup::new("output").required(true).multiple(true))]
+pub struct Export {
+    pub recording: PathBuf,
+    /// Write each node's world pose after each step, as CSV
+    #[arg(long, value_name = "FILE", group = "output")]
+    pub trace: Option<PathBuf>,
+    /// Write an animation, to a name that ends in .glb or .gltf
+    #[arg(long, value_name = "FILE", group = "output")]
+    pub gltf: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

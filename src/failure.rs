@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// Why a command could not do its work.
 #[derive(Debug, thiserror::Error)]

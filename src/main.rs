@@ -1,6 +1,8 @@
 //! The `evenstep` program.
 
+mod animation;
 mod args;
+mod export;
 mod failure;
 mod judder;
 mod output;
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         }
         Some(Command::Replay(arguments)) => recordings::replay(&arguments),
         Some(Command::Diff(arguments)) => recordings::diff(&arguments),
+        Some(Command::Export(arguments)) => export::export(&arguments),
     };
     ExitCode::from(outcome.map_or_else(
         |failure| {

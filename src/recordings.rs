@@ -5,18 +5,18 @@ use crate::args::{Diff, Replay};
 use crate::failure::{Failure, Result};
 use crate::output::{Progress, say, warn};
 use crate::verify::difference_json;
-use evenstep::{Comparison, Error, Recording};
+use evenstep::{Comparison, Error, Mismatch, Recording};
 use evenstep_scenario::Scenario;
 use serde_json::json;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Failure {
+pub fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Failure {
     move |error| Failure::Arguments(format!("{}: {error}", path.display()))
 }
 
-fn open(path: &Path, progress: Option<&Progress>) -> Result<Recording<Box<dyn std::io::Read>>> {
+pub fn open(path: &Path, progress: Option<&Progress>) -> Result<Recording<Box<dyn std::io::Read>>> {
     let file = File::open(path).map_err(|error| about(path)(format!("it cannot be read: {error}.")))?;
     let source = BufReader::new(file);
     Recording::open(match progress {
@@ -26,24 +26,32 @@ fn open(path: &Path, progress: Option<&Progress>) -> Result<Recording<Box<dyn st
     .map_err(about(path))
 }
 
-fn progress_through(path: &Path) -> Progress {
+pub fn progress_through(path: &Path) -> Progress {
     Progress::new(path.metadata().map_or(0, |file| file.len()), "bytes")
 }
 
 fn conclude(comparison: &Comparison, as_json: bool) -> Outcome {
     let (outcome, summary) = match comparison {
-        Comparison::Identical { steps, hash, cut_short, unequal_length, .. } => {
+        Comparison::Identical { steps, hash, cut_short, unequal_length, only_poses, .. } => {
             if *cut_short && as_json {
                 warn("warning: a recording was cut off, and is read to its last whole chunk.");
             }
-            let hash = hash.to_string();
-            (
-                Outcome::Fine,
-                json!({ "result": "identical", "steps": steps, "hash": hash, "cut_short": cut_short, "unequal_length": unequal_length }),
-            )
+            let summary = json!({
+                "result": "identical",
+                "steps": steps,
+                "hash": hash.to_string(),
+                "cut_short": cut_short,
+                "unequal_length": unequal_length,
+                "only_poses": only_poses,
+            });
+            (Outcome::Fine, summary)
         }
         Comparison::Different(first) => {
             (Outcome::Differ, json!({ "result": "different", "first": difference_json(first) }))
+        }
+        Comparison::NotComparable(cause @ Mismatch::Poses(first)) => {
+            let (cause, first) = (cause.to_string(), difference_json(first));
+            (Outcome::NotComparable, json!({ "result": "not_comparable", "cause": cause, "first": first }))
         }
         Comparison::NotComparable(cause) => {
             (Outcome::NotComparable, json!({ "result": "not_comparable", "cause": cause.to_string() }))
@@ -63,6 +71,9 @@ pub fn replay(Replay { recording: path, from, json }: &Replay) -> Result<Outcome
         let progress = progress_through(path);
         let mut recording = open(path, Some(&progress))?;
         let (mut sim, _) = Scenario::of_recording(&recording).map_err(about(path))?.build()?;
+        if !recording.is_of_this_release() && !recording.has_fields() {
+            progress.warn("warning: it is a light recording of another release, so it cannot be checked.");
+        }
         match from.iter().try_for_each(|from| recording.seek(&mut sim, from - 1)) {
             Err(Error::Diverged(comparison)) => *comparison,
             sought => sought.and_then(|()| recording.replay(&mut sim)).map_err(about(path))?,

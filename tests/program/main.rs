@@ -1,5 +1,6 @@
 //! The program, as a user runs it.
 
+mod export;
 mod judder;
 mod recordings;
 mod refusals;
@@ -41,6 +42,19 @@ impl Folder {
 
     fn output(&self, arguments: &str) -> Output {
         self.command(arguments).output().unwrap()
+    }
+
+    /// All that it prints.
+    #[track_caller]
+    fn said(&self, arguments: &str, status: i32) -> String {
+        let output = self.output(arguments);
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{arguments}: {said}");
+        said
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
     }
 
     #[track_caller]

@@ -1,20 +1,5 @@
 use crate::*;
 
-impl Folder {
-    /// All that it prints.
-    #[track_caller]
-    fn said(&self, arguments: &str, status: i32) -> String {
-        let output = self.output(arguments);
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{arguments}: {said}");
-        said
-    }
-
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.0.path().join(name)).unwrap()
-    }
-}
-
 #[test]
 fn recordings_of_the_lap_are_small_and_differ_only_where_the_runs_do() {
     let folder = Folder::new("");
