@@ -7,7 +7,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 /// Without interpolation, and as the right side draws.
-const COLOURS: [Color; 2] = [Color::new(1.0, 0.6, 0.15, 1.0), Color::new(0.35, 0.75, 1.0, 1.0)];
+pub const COLOURS: [Color; 2] = [Color::new(1.0, 0.6, 0.15, 1.0), Color::new(0.35, 0.75, 1.0, 1.0)];
+pub const PROBLEM: Color = Color::new(1.0, 0.6, 0.6, 1.0);
 const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.7);
 const LINE: f32 = 18.0;
 
@@ -81,7 +82,7 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
-fn panel(lines: &[impl AsRef<str>], corner: Vec2, size: f32, colour: Color) {
+pub fn panel(lines: &[impl AsRef<str>], corner: Vec2, size: f32, colour: Color) {
     let width = lines.iter().map(|line| measure_text(line.as_ref(), None, size as u16, 1.0).width).fold(0.0, f32::max);
     let height = size * LINE / 16.0;
     draw_rectangle(corner.x, corner.y, width + 16.0, height * lines.len() as f32 + 10.0, SHADE);
@@ -138,15 +139,23 @@ pub fn draw(viewer: &Viewer) {
         viewer.plot.draw(Rect::new(middle + 10.0, bottom - 126.0, middle - 20.0, 90.0));
     }
     if let Some(progress) = session.progress() {
-        let bar = scrub_bar();
-        draw_rectangle(bar.x, bar.y, bar.w, bar.h, SHADE);
-        draw_rectangle(bar.x, bar.y, bar.w * progress as f32, bar.h, COLOURS[1]);
+        draw_scrub_bar(progress);
     }
     if let Some(problem) = &viewer.problem {
-        let corner = if is_roomy { vec2(middle + 10.0, 156.0) } else { vec2(10.0, 44.0) };
-        let letters = (screen_width() - corner.x - 26.0) / measure_text("m", None, 16, 1.0).width;
-        panel(&wrap(problem, (letters as usize).max(8)), corner, 16.0, Color::new(1.0, 0.6, 0.6, 1.0));
+        message(problem, if is_roomy { vec2(middle + 10.0, 156.0) } else { vec2(10.0, 44.0) }, PROBLEM);
     }
+}
+
+pub fn draw_scrub_bar(progress: f64) {
+    let bar = scrub_bar();
+    draw_rectangle(bar.x, bar.y, bar.w, bar.h, SHADE);
+    draw_rectangle(bar.x, bar.y, bar.w * progress as f32, bar.h, COLOURS[1]);
+}
+
+/// A panel of text that is wrapped at the window's edge.
+pub fn message(text: &str, corner: Vec2, colour: Color) {
+    let letters = (screen_width() - corner.x - 26.0) / measure_text("m", None, 16, 1.0).width;
+    panel(&wrap(text, (letters as usize).max(8)), corner, 16.0, colour);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub const HELP: [&str; 12] = [
 ];
 
 /// The one after `now` in a ring, or else the first.
-fn next<T: Copy + PartialEq>(ring: &[T], now: T) -> T {
+pub fn next<T: Copy + PartialEq>(ring: &[T], now: T) -> T {
     ring[ring.iter().position(|&other| other == now).map_or(0, |place| (place + 1) % ring.len())]
 }
 
@@ -73,7 +73,7 @@ fn scrub(viewer: &mut Viewer) -> Outcome {
     let is_grabbed = is_mouse_button_pressed(MouseButton::Left) && !viewer.mouse_look && hud::is_on_scrub_bar(mouse);
     session.held = is_grabbed || (session.held && is_mouse_button_down(MouseButton::Left));
     if session.held && session.scrub(hud::scrub_share(mouse))? {
-        viewer.problem = None;
+        viewer.problem = session.caveat().map(str::to_owned);
         viewer.plot.cut();
     }
     Ok(())

@@ -3,19 +3,19 @@
 use crate::painter::{Look, Pattern};
 use crate::session::Sim;
 use evenstep::{
-    Authority, Director, FirstPerson, Follow, Framing, Group, Lens, LookAt, Motion, NodeId, Orbit, Shot, Solid,
+    Authority, Director, FirstPerson, Follow, Framing, Group, Lens, LookAt, Motion, NodeId, Orbit, Scene, Shot, Solid,
 };
 use evenstep_rapier::{Body, Physics, Vehicle};
 use macroquad::math::DVec3;
 
 const RED: [f32; 3] = [0.9, 0.18, 0.14];
-const MARKER: Look = Look { pattern: Pattern::Plain, half: [0.15; 3], centre: [0.0; 3], colour: [0.95, 0.8, 0.2] };
+pub const MARKER: Look = Look { pattern: Pattern::Plain, half: [0.15; 3], centre: [0.0; 3], colour: [0.95, 0.8, 0.2] };
 pub const CROWD: Look = Look { pattern: Pattern::Confetti, half: [0.3; 3], ..MARKER };
 pub const ROAD: Look =
     Look { pattern: Pattern::Road, half: [4.5, 0.01, 0.8], centre: [0.0; 3], colour: [0.25, 0.26, 0.29] };
 
 /// The nodes that can be looked through: directors first, then the one called `camera`.
-pub fn cameras(sim: &Sim) -> Vec<NodeId> {
+pub fn cameras(sim: &Scene) -> Vec<NodeId> {
     macro_rules! having {
         ($($kind:ty),+) => { std::iter::empty()$(.chain(sim.iter::<$kind>().map(|(node, _)| node)))+ };
     }
@@ -94,10 +94,10 @@ pub fn is_hidden(node: NodeId, look: Look, eye: Option<NodeId>, cameras: &[NodeI
 }
 
 /// The middle of all the nodes, and how far they and their solids reach from it.
-pub fn extent(sim: &Sim) -> (DVec3, f64) {
-    let corners = sim.nodes().filter_map(|node| {
-        let pose = sim.world_transform(node)?;
-        let half = sim.get::<Solid>(node).map_or(DVec3::ZERO, |solid| solid.half_extents().into());
+pub fn extent(scene: &Scene) -> crate::lens::Extent {
+    let corners = scene.nodes().filter_map(|node| {
+        let pose = scene.world_transform(node)?;
+        let half = scene.get::<Solid>(node).map_or(DVec3::ZERO, |solid| solid.half_extents().into());
         let (centre, half) = (DVec3::from(pose.position()), half * DVec3::from(pose.scale()).abs());
         Some((centre - half, centre + half))
     });

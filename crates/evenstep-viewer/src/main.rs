@@ -2,8 +2,10 @@
 
 mod hud;
 mod keys;
+mod lens;
 mod looks;
 mod painter;
+mod poses;
 mod road;
 mod screenshot;
 mod session;
@@ -24,6 +26,12 @@ struct Arguments {
     /// A TOML file, a recording, or a built-in scenario: lap, third-person, platformer, cinematic, crowd
     #[arg(value_name = "SCENARIO or RECORDING", default_value = "lap")]
     source: PathBuf,
+    /// A second recording, to lay over the first at the step where they part
+    #[arg(value_name = "RECORDING")]
+    second: Option<PathBuf>,
+    /// Play a recording from its poses, even if its scenario could be run again
+    #[arg(long)]
+    poses: bool,
     /// Save what is driven, for `evenstep replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -52,8 +60,28 @@ fn place(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
 }
 
-fn check_outputs(arguments: &Arguments, session: &session::Session) -> Outcome {
-    let mut taken: Vec<_> = session.sources().filter_map(place).collect();
+/// What the window is to show.
+enum Show {
+    Simulation(Box<session::Session>),
+    Poses(poses::Reels),
+}
+
+fn open(arguments: &Arguments) -> Outcome<Show> {
+    let Arguments { source, second, .. } = arguments;
+    if !arguments.poses && second.is_none() && !poses::plays_only_from_poses(source) {
+        let session = session::Session::open(source, arguments.rate)?;
+        check_outputs(arguments, session.sources())?;
+        return Ok(Show::Simulation(session.into()));
+    }
+    if arguments.rate.is_some() || arguments.record.is_some() {
+        return Err("a recording that plays from its poses takes neither --rate nor --record.".into());
+    }
+    check_outputs(arguments, [source].into_iter().chain(second).map(PathBuf::as_path))?;
+    Ok(Show::Poses(poses::Reels::open(source, second.as_deref())?))
+}
+
+fn check_outputs<'a>(arguments: &Arguments, sources: impl Iterator<Item = &'a Path>) -> Outcome {
+    let mut taken: Vec<_> = sources.filter_map(place).collect();
     for (option, path) in [("--record", &arguments.record), ("--screenshot", &arguments.screenshot)] {
         let Some(place) = path.as_deref().and_then(place) else { continue };
         if taken.contains(&place) {
@@ -75,8 +103,7 @@ fn main() -> ExitCode {
     if !(0.0..=3600.0).contains(&arguments.at) {
         fail("--at must be from 0 to 3600 seconds.");
     }
-    let session = session::Session::open(&arguments.source, arguments.rate).unwrap_or_else(|error| fail(error));
-    check_outputs(&arguments, &session).unwrap_or_else(|error| fail(error));
+    let show = open(&arguments).unwrap_or_else(|error| fail(error));
     // The window library says that it cannot start by panicking.
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| fail(format_args!("no window could be opened on the display. {HEADLESS}"))));
@@ -85,7 +112,11 @@ fn main() -> ExitCode {
         macroquad::window::Conf { window_title: title, window_width: 1280, window_height: 720, ..Default::default() };
     macroquad::Window::from_config(window, async move {
         std::panic::set_hook(usual);
-        viewer::run(session, &arguments).await.unwrap_or_else(|error| fail(error));
+        let outcome = match show {
+            Show::Simulation(session) => viewer::run(*session, &arguments).await,
+            Show::Poses(reels) => poses::run(reels, &arguments).await,
+        };
+        outcome.unwrap_or_else(|error| fail(error));
     });
     ExitCode::SUCCESS
 }

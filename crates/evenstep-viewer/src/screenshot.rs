@@ -1,4 +1,5 @@
-use crate::viewer::Viewer;
+//! Pictures on virtual time.
+
 use crate::{Arguments, Outcome};
 use macroquad::prelude::{get_screen_data, next_frame};
 use std::path::Path;
@@ -7,8 +8,14 @@ use std::time::Duration;
 const FRAME: Duration = Duration::from_nanos(4_166_667);
 const APART: Duration = Duration::from_millis(40);
 
+/// What is played and drawn.
+pub trait Subject {
+    fn advance(&mut self, elapsed: Duration);
+    fn draw(&mut self);
+}
+
 /// Plays at 240 frames a second of virtual time, and draws only the frames that are saved.
-pub async fn take_all(viewer: &mut Viewer, path: &Path, arguments: &Arguments) -> Outcome {
+pub async fn take_all(viewer: &mut impl Subject, path: &Path, arguments: &Arguments) -> Outcome {
     let (first, mut now) = (Duration::from_secs_f64(arguments.at), Duration::ZERO);
     for number in 0..arguments.count.unwrap_or(1) {
         // The odd part of a frame goes first, so that the plot ends on whole ones.

@@ -3,20 +3,20 @@
 use crate::hud::{self, Plot};
 use crate::painter::{Look, Painter, Pattern, SKY, Shadow, View};
 use crate::session::Session;
-use crate::{Arguments, Outcome, keys, looks, road, screenshot};
-use evenstep::{DepthRange, Lens, NodeId, Transform};
+use crate::{Arguments, Outcome, keys, lens, looks, road, screenshot};
+use evenstep::{NodeId, Transform};
 use macroquad::prelude::*;
 use std::time::{Duration, Instant};
 
 /// Past this many nodes, all are drawn alike, straight from the frame's matrices.
-const CROWD: usize = 5000;
+pub const CROWD: usize = 5000;
 
 pub struct Viewer {
     pub session: Session,
     painter: Painter,
     road: Vec<Transform>,
-    /// The middle and the radius of the scene at its start, which the fixed view takes in.
-    extent: (DVec3, f64),
+    /// That of the scene at its start.
+    extent: lens::Extent,
     pub plot: Plot,
     pub split: bool,
     pub interpolate: bool,
@@ -47,7 +47,7 @@ impl Viewer {
             frame_cap: None,
             camera: 0,
             dropped: Duration::ZERO,
-            problem: None,
+            problem: session.caveat().map(str::to_owned),
             session,
         })
     }
@@ -109,24 +109,13 @@ impl Viewer {
         let fit = looks::fit(sim, area[1] as f32 / area[2] as f32);
         sim.set_interpolation(interpolate);
         let frame = sim.draw();
-        let (middle, radius) = (self.extent.0 - DVec3::from(frame.origin()), self.extent.1);
-        // The fixed view shrinks the scene to one size, so that the lens's planes and the fog suit any scene.
-        let fixed = || {
-            let shrunk = DMat4::from_scale(DVec3::splat(50.0 / radius)) * DMat4::from_translation(-middle);
-            (DMat4::look_at_rh(dvec3(30.0, 45.0, 60.0), DVec3::ZERO, DVec3::Y) * shrunk).as_mat4()
-        };
-        let view = camera
-            .and_then(|camera| frame.view(camera))
-            .map_or_else(fixed, |view| Mat4::from_cols_array_2d(&view.to_columns()));
-        let lens = camera.and_then(|camera| frame.lens(camera)).unwrap_or(Lens::perspective(1.0));
-        let Ok(projection) = lens.projection(f64::from(area[1]) / f64::from(area[2]), DepthRange::MinusOneToOne) else {
+        let Some(view) = lens::view(&frame, camera, self.extent, f64::from(area[1]) / f64::from(area[2])) else {
             return;
         };
-        let is_flat = lens.fov() == 0.0;
         let caster = shapes.iter().find(|&&(node, look)| Some(node) == subject && !look.pattern.takes_shadow());
         let shadow = caster.and_then(|&(node, look)| Some(Shadow::under(frame.matrix(node)?, look)));
-        let camera = Mat4::from_scale(vec3(fit, fit, 1.0)) * Mat4::from_cols_array_2d(&projection) * view;
-        self.painter.view(area, View { camera, is_flat, shadow: shadow.unwrap_or_default() }, |paint| {
+        let camera = Mat4::from_scale(vec3(fit, fit, 1.0)) * view.camera;
+        self.painter.view(area, View { camera, shadow: shadow.unwrap_or_default(), ..view }, |paint| {
             if is_crowd {
                 paint(looks::CROWD, frame.matrices());
             }
@@ -154,6 +143,16 @@ impl Viewer {
             self.plot.cut();
         }
         Ok(())
+    }
+}
+
+impl screenshot::Subject for Viewer {
+    fn advance(&mut self, elapsed: Duration) {
+        self.advance(elapsed);
+    }
+
+    fn draw(&mut self) {
+        self.draw();
     }
 }
 

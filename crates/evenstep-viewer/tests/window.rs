@@ -180,3 +180,19 @@ fn the_subject_has_a_shadow_under_it() {
     });
     assert!(overhead < away);
 }
+
+const FIRST_RELEASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/program/fixtures");
+
+#[test]
+#[ignore = "needs a display"]
+fn the_first_releases_recordings_open_alone_and_in_pairs() {
+    let (_screen, folder) = (SCREEN.lock(), tempfile::tempdir().unwrap());
+    for name in ["stunts-1", "stunts-nudged-1", "stunts-light-1"] {
+        std::fs::copy(format!("{FIRST_RELEASE}/{name}.recording"), folder.path().join(name)).unwrap();
+    }
+    let shot = |arguments: &str| halves(folder.path(), arguments, "1");
+    assert!(shot("stunts-1 --at 0.06") == shot("stunts-1 --at 0.09"), "a recording with no cuts was blended");
+    assert!(shot("stunts-1 --at 0.06") != shot("stunts-1 --at 0.11"), "it did not play");
+    assert!(shot("stunts-1 stunts-nudged-1 --at 0") == shot("stunts-1 stunts-nudged-1 --at 0.3"), "it was not paused");
+    assert!(shot("stunts-light-1 --at 0.06") != shot("stunts-light-1 --at 0.16"), "its input did not play");
+}

@@ -128,6 +128,15 @@ impl Session {
         self.playback.is_some()
     }
 
+    /// What the user should know for as long as it is shown.
+    pub fn caveat(&self) -> Option<&'static str> {
+        let is_unchecked = self.playback.as_ref().is_some_and(Playback::is_unchecked);
+        is_unchecked.then_some(
+            "This is a light recording of another release. Its input is played, but the run cannot be checked, and may \
+             not be the one that was recorded.",
+        )
+    }
+
     /// Whether it is a recording with no next step to play.
     pub fn has_ended(&self) -> bool {
         self.playback.as_ref().is_some_and(|playback| !playback.can_reach(&self.sim, self.sim.steps() + 1))

@@ -34,6 +34,10 @@ impl Playback {
         Ok(())
     }
 
+    pub fn is_unchecked(&self) -> bool {
+        !self.recording.is_of_this_release() && !self.recording.has_fields()
+    }
+
     pub fn can_reach(&self, sim: &Sim, step: u64) -> bool {
         !self.has_failed && (sim.steps()..=self.last_step).contains(&step)
     }
