@@ -1,14 +1,15 @@
 //! Rollback netcode on ggrs: two karts, in two processes, over UDP on loopback with added delay.
 //!
-//! With no arguments it starts both peers, and checks that they end on one hash.
+//! With no arguments it starts both peers, and checks that they end on one hash. `--desync` changes one bit on one
+//! peer, and checks that ggrs reports it.
 
 mod race;
 mod socket;
 
 use evenstep::Snapshot;
-use ggrs::{GgrsError, GgrsRequest, PlayerType, SessionBuilder, SessionState};
+use ggrs::{DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -25,13 +26,33 @@ impl ggrs::Config for Net {
     type Address = SocketAddr;
 }
 
-fn peer(player: usize, ports: [u16; 2]) -> Outcome {
+/// Acts on what the session has to say. Gives how many steps this peer should sit out, since it is that far ahead.
+fn read_events(session: &mut P2PSession<Net>, has_finished: bool) -> Outcome<u32> {
+    let mut to_sit_out = 0;
+    for event in session.events() {
+        match event {
+            GgrsEvent::WaitRecommendation { skip_frames } => to_sit_out += skip_frames,
+            GgrsEvent::DesyncDetected { frame, .. } => return Err(format!("desync found at step {frame}").into()),
+            GgrsEvent::Disconnected { .. } if !has_finished => return Err("the other peer has gone".into()),
+            GgrsEvent::NetworkInterrupted { .. } if !has_finished => eprintln!("the other peer is not answering"),
+            _ => {}
+        }
+    }
+    Ok(to_sit_out)
+}
+
+fn peer(player: usize, ports: [u16; 2], desyncs: bool) -> Outcome {
     let [own, other] = [player, 1 - player].map(|player| SocketAddr::from((Ipv4Addr::LOCALHOST, ports[player])));
     let builder = SessionBuilder::<Net>::new().with_fps(50)?.with_max_prediction_window(MOST_PREDICTED);
+    let builder = builder.with_desync_detection_mode(DesyncDetection::On { interval: 10 });
     let builder = builder.add_player(PlayerType::Local, player)?.add_player(PlayerType::Remote(other), 1 - player)?;
     let mut session = builder.start_p2p_session(socket::Delayed::bind(own, Duration::from_millis(60))?)?;
     let (mut sim, camera) = race::build(player)?;
+    if desyncs && player == 1 {
+        sim.nudge_in(50, "left");
+    }
     let (start, mut last, mut finished, mut hash, mut rollbacks) = (Instant::now(), Instant::now(), None, None, 0);
+    let mut steps_to_slow: u32 = 0;
 
     // It stays a moment after finishing, since the other peer may still need its last inputs.
     while finished.is_none_or(|at: Instant| at.elapsed() < Duration::from_secs(1)) {
@@ -40,6 +61,10 @@ fn peer(player: usize, ports: [u16; 2]) -> Outcome {
         }
         std::thread::sleep(Duration::from_millis(4));
         session.poll_remote_clients();
+        // To sit a step out would hold the picture. Running a tenth slower for nine steps loses the same time unseen.
+        steps_to_slow += 9 * read_events(&mut session, finished.is_some())?;
+        let is_ahead = steps_to_slow > 0 || session.frames_ahead() > 1;
+        sim.clock_mut().set_time_scale(if is_ahead { 0.9 } else { 1.0 })?;
         let now = Instant::now();
         sim.begin_frame(now - std::mem::replace(&mut last, now));
         while sim.take_due_step() && session.current_state() == SessionState::Running && finished.is_none() {
@@ -66,6 +91,7 @@ fn peer(player: usize, ports: [u16; 2]) -> Outcome {
                     }
                 }
             }
+            steps_to_slow = steps_to_slow.saturating_sub(1);
             // No rollback can reach further back than this.
             finished = (session.current_frame() > STEPS + MOST_PREDICTED as i32 + 1).then(Instant::now);
         }
@@ -77,15 +103,30 @@ fn peer(player: usize, ports: [u16; 2]) -> Outcome {
     Ok(())
 }
 
-fn start_both() -> Outcome {
+/// Runs both peers to their ends.
+fn run_both(flags: &[&str]) -> Outcome<[Output; 2]> {
     let free = [UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?, UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?];
     let ports = [free[0].local_addr()?, free[1].local_addr()?].map(|address| address.port().to_string());
     drop(free);
-    let start =
-        |player: &str| Command::new(std::env::current_exe()?).arg(player).args(&ports).stdout(Stdio::piped()).spawn();
+    let start = |player: &str| {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(player).args(&ports).args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+    };
+    let [first, second] = [start("0")?, start("1")?];
+    Ok([first.wait_with_output()?, second.wait_with_output()?])
+}
+
+fn check_desync() -> Outcome {
+    let said = run_both(&["--desync"])?.map(|peer| String::from_utf8_lossy(&peer.stderr).into_owned());
+    println!("{}", said.iter().find(|said| said.contains("desync found")).ok_or("the desync was not found")?.trim());
+    Ok(())
+}
+
+fn check_same() -> Outcome {
     let (mut hashes, mut all_rolled_back) = (Vec::new(), true);
-    for (player, peer) in [start("0")?, start("1")?].into_iter().enumerate() {
-        let said = String::from_utf8(peer.wait_with_output()?.stdout)?;
+    for (player, peer) in run_both(&[])?.into_iter().enumerate() {
+        let said = String::from_utf8(peer.stdout)?;
+        eprint!("{}", String::from_utf8_lossy(&peer.stderr));
         let (hash, rollbacks) = said.trim().split_once(' ').ok_or("a peer failed")?;
         println!("player {player}: hash {hash} at step {STEPS}, after {rollbacks} rollbacks");
         all_rolled_back &= rollbacks != "0";
@@ -99,10 +140,13 @@ fn start_both() -> Outcome {
 }
 
 fn main() -> Outcome {
-    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        [] => start_both(),
+    let mut arguments: Vec<_> = std::env::args().skip(1).collect();
+    let desyncs = arguments.pop_if(|last| last == "--desync").is_some();
+    match &arguments[..] {
+        [] if desyncs => check_desync(),
+        [] => check_same(),
         [player, first, second] if player == "0" || player == "1" => {
-            peer(player.parse()?, [first.parse()?, second.parse()?])
+            peer(player.parse()?, [first.parse()?, second.parse()?], desyncs)
         }
         _ => Err("give no arguments, or a player (0 or 1) and both players' ports".into()),
     }
