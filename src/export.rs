@@ -97,6 +97,9 @@ pub fn export(Export { recording: path, trace, gltf, json }: &Export) -> Result<
 }
 
 fn survey(path: &Path) -> Result<Cast> {
+    if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+        return Err(about(path)("--gltf reads a recording twice, so it needs a file and not a pipe."));
+    }
     let mut playback = open(path, Some(&progress_through(path)))?.poses().map_err(about(path))?;
     let mut cast = Cast::default();
     cast.meet(playback.scene());

@@ -97,7 +97,10 @@ impl PoseViewer {
             _ = reel.playback.poses_mut().set_origin(origin);
             let scene = reel.playback.scene();
             // Another camera is often where the eye is.
-            let is_hidden = |node| camera.is_some() && cameras.contains(&node) && scene.get::<Solid>(node).is_none();
+            let is_hidden = |node| {
+                let place = scene.world_transform(node).map(|pose| DVec3::from(pose.position()));
+                cameras.contains(&node) && place.zip(near).is_some_and(|(place, eye)| place.distance(eye.into()) < 1.0)
+            };
             let nodes = scene.nodes().filter(|&node| Some(node) != camera && !is_hidden(node));
             let boxes = nodes.map(|node| (node, look_of(scene, node, layer, culprit.as_deref())));
             layers.push((scene.len() <= CROWD).then(|| boxes.collect::<Vec<_>>()));

@@ -131,12 +131,15 @@ impl Remote {
         let Some(link) = remote.link else {
             return Self::change(scene, node, |remote| remote.insert_by_own_clock(sample));
         };
-        let era = scene.try_get::<Sender>(link.sender)?.era();
-        let before = remote.newest().filter(|_| era == link.era);
+        let sender = scene.try_get::<Sender>(link.sender)?;
+        // A sender that has not heard of the newest pose has taken the place of the one that did.
+        let before = remote.newest().filter(|&newest| sender.era() == link.era && sender.has_heard_of(newest));
         let heard = scene.get_mut::<Sender>(link.sender).map(|sender| (sender.hear(time, before), sender.era()));
         let Some((true, era)) = heard else { return Ok(()) };
         Self::change(scene, node, |remote| {
-            remote.enter_era(era);
+            if before.is_none() || era != link.era {
+                remote.start_afresh(era);
+            }
             remote.insert(sample);
         })
     }
@@ -149,14 +152,12 @@ impl Remote {
         self.samples.back().map(|newest| newest.time)
     }
 
-    /// Drops the poses from before the sender's clock was set back.
-    fn enter_era(&mut self, era: u32) {
-        if let Some(link) = self.link.as_mut().filter(|link| link.era != era) {
-            link.era = era;
-            self.samples.clear();
-            self.shown = None;
-            self.shown_cuts = None;
-        }
+    /// Drops the poses from before the sender's clock was set back, or the sender was replaced.
+    fn start_afresh(&mut self, era: u32) {
+        self.link = self.link.map(|link| Link { era, ..link });
+        self.samples.clear();
+        self.shown = None;
+        self.shown_cuts = None;
     }
 
     fn insert_by_own_clock(&mut self, sample: Sample) {
@@ -278,7 +279,9 @@ impl Remote {
         let played = scene.get_mut::<Self>(node).and_then(|remote| {
             let Some(link) = link else { return remote.play_by_own_clock(tick) };
             let (playing, era, delay) = timing?;
-            remote.enter_era(era);
+            if era != link.era {
+                remote.start_afresh(era);
+            }
             remote.link = Some(Link { era, delay, ..link });
             remote.play_by_sender(playing)
         });

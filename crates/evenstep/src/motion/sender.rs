@@ -102,6 +102,10 @@ impl Sender {
         self.era
     }
 
+    pub(super) fn has_heard_of(&self, time: f64) -> bool {
+        [self.newest, self.news.newest].into_iter().flatten().any(|newest| time <= newest)
+    }
+
     /// Notes a pose from the sender's `time`, for a remote whose newest was from `before`. Says whether it is to be kept.
     pub(super) fn hear(&mut self, time: f64, before: Option<f64>) -> bool {
         let mut before = before.unwrap_or(time);

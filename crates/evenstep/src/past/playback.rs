@@ -93,10 +93,14 @@ impl<R: Read> Playback<R> {
             return Err(Error::cannot_seek_back(source.step, step));
         }
         if step > source.step {
-            if header.has_keyframes {
-                source.skip_to_whole_step(step)?;
+            while source.step < step {
+                if header.has_keyframes {
+                    source.skip_to_whole_step(step)?;
+                }
+                if source.next()?.is_none() {
+                    break;
+                }
             }
-            while source.step < step && source.next()?.is_some() {}
             if let Some(fields) = source.fields() {
                 self.stage.show(source.step, fields, Way::Held(Sequence::Skips), source.memory_limit())?;
             }

@@ -120,10 +120,11 @@ impl Captured {
     /// Fills `out` with the step that has just been captured, for the nodes in `slots`. `seen` is the number of the
     /// last jump before that step. It leaves room for `most_extras`.
     pub(crate) fn write_strides(&self, slots: &Bits, seen: u64, most_extras: usize, out: &mut Strides) {
+        let nodes = || slots.iter().filter_map(|slot| self.pairs.id(slot));
         out.clear();
-        out.strides.reserve_exact(slots.iter().count());
+        out.strides.reserve_exact(nodes().count());
         out.extras.reserve_exact(most_extras);
-        for node in slots.iter().filter_map(|slot| self.pairs.id(slot)) {
+        for node in nodes() {
             let (slot, ends) = (node.slot, ENDS.map(|end| self.pairs.get(node.slot, end)));
             out.push(node, self.pairs.parent(slot), ends, self.jumps.is_cut_since(slot, seen), self.extras(slot));
         }

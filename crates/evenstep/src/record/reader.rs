@@ -163,11 +163,14 @@ impl<R: Read> Source<R> {
         }))
     }
 
-    /// Passes over the steps before the last one that is stored whole and is not after `step`.
+    /// Passes over the steps before the last one that is stored whole and is not after `step`, as far as it
+    /// finds one by reading a few chunks ahead.
     pub fn skip_to_whole_step(&mut self, step: u64) -> Result {
+        const MOST_AHEAD: usize = 32;
         let reaches = |content: &Vec<u8>| numbered(content).is_ok_and(|(before, _)| before >= step);
         let mut follows_keyframe = false;
-        while !self.ahead.back().is_some_and(reaches)
+        while self.ahead.len() < MOST_AHEAD
+            && !self.ahead.back().is_some_and(reaches)
             && let Some((kind, content)) = self.chunk()?
         {
             let (before, _) = numbered(&content)?;

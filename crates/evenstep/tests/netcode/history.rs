@@ -90,6 +90,8 @@ fn it_changes_no_hash() {
 fn its_memory_is_as_stated() {
     let memory = |nodes: usize, has_lens: bool| {
         let mut sim = Simulation::new(hz(50));
+        // Empty slots take nothing.
+        sim.reserve_local(nodes).unwrap();
         for _ in 0..nodes {
             let node = sim.spawn(Node::unnamed()).unwrap();
             _ = has_lens && sim.attach(node, Lens::default()).is_ok();

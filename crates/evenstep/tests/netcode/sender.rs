@@ -163,3 +163,29 @@ fn a_sender_that_is_missing_or_local_to_a_shared_remote_is_refused() {
     assert_eq!(refused.kind(), ErrorKind::MissingComponent);
     assert!(sim.attach(kart, Sender::new().max_delay(f64::NAN)).is_err());
 }
+
+#[test]
+fn a_new_sender_in_place_of_the_old_starts_its_remotes_afresh() {
+    let mut sim = Simulation::new(hz(50));
+    let sender = sim.spawn(Node::unnamed()).unwrap();
+    let node = sim.spawn(Node::unnamed().with(Remote::of(sender))).unwrap();
+    for start in [1000.0, 0.0] {
+        sim.attach(sender, Sender::new()).unwrap();
+        for step in 0..1000 {
+            if step % 5 == 0 {
+                Remote::receive(
+                    &mut sim,
+                    node,
+                    start + f64::from(step) / 50.0,
+                    Transform::at([step.into(), 0.0, 0.0]),
+                    0,
+                )
+                .unwrap();
+            }
+            let before = sim.transform(node).unwrap().position()[0];
+            sim.step();
+            let moved = sim.transform(node).unwrap().position()[0] - before;
+            assert!(step < 20 || (0.89..1.03).contains(&moved), "{moved} in step {step} from {start}");
+        }
+    }
+}
