@@ -65,6 +65,13 @@ impl Curve {
         t * (1.0 - t) * ((1.0 - t) * self.bends[0] - t * self.bends[1])
     }
 
+    /// Has one axis of this step drawn straight.
+    pub fn straighten(&mut self, axis: usize) {
+        for bend in &mut self.bends {
+            bend[axis] = 0.0;
+        }
+    }
+
     /// The same curve, with no memory of how the node was moving.
     pub fn after_cut(&self) -> Self {
         Self { warped: self.warped, ..Self::default() }

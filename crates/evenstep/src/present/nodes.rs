@@ -4,7 +4,7 @@ use super::captured::Captured;
 use super::kernel::Terms;
 use super::layers::Layers;
 use super::layout::{HUGE, strain_of_scale};
-use super::pairs::{End, Head, locate, set_bit};
+use super::pairs::{ENDS, End, Head, locate, set_bit};
 use crate::math::Transform;
 use crate::scene::{Blend, LANES, NONE, NodeId, PoseBlock, Scene, Style, grow};
 use glam::DVec3;
@@ -104,6 +104,30 @@ impl Captured {
         self.note_scale(slot, current.scale);
         self.pairs.set(slot, End::Previous, previous);
         self.pairs.set(slot, End::Current, current);
+        self.touch(slot);
+    }
+
+    /// Gives both of a slot's poses each part of `after` that is not as in `before`.
+    #[inline]
+    pub(crate) fn pin(&mut self, slot: u32, before: &Transform, after: &Transform) {
+        let (is_turned, is_scaled) = (before.rotation != after.rotation, before.scale != after.scale);
+        if is_turned || is_scaled {
+            let pinned = |pose: Transform| Transform {
+                rotation: if is_turned { after.rotation } else { pose.rotation },
+                scale: if is_scaled { after.scale } else { pose.scale },
+                ..pose
+            };
+            self.set_poses(slot, &ENDS.map(|end| pinned(self.pairs.get(slot, end))));
+        }
+        for axis in (0..3).filter(|&axis| before.position[axis] != after.position[axis]) {
+            self.pairs.set_axis(slot, axis, after.position[axis]);
+            if let Some(curve) = self.pairs.layers.get_mut(slot).and_then(|layers| layers.curve.as_mut()) {
+                curve.straighten(axis);
+            }
+        }
+        if let Some(layers) = self.pairs.layers.get_mut(slot).filter(|_| is_turned) {
+            layers.spin = None;
+        }
         self.touch(slot);
     }
 

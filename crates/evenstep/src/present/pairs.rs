@@ -214,6 +214,16 @@ impl Pairs {
         ENDS.into_iter().for_each(|end| self.set(slot, end, pose));
     }
 
+    /// Sets one axis of the position in both poses.
+    #[inline]
+    pub fn set_axis(&mut self, slot: u32, axis: usize, value: f64) {
+        for (poses, paths) in self.poses.iter_mut().zip(&mut self.end_paths) {
+            poses[slot as usize / LANES].0[PoseBlock::POSITION + axis][slot as usize % LANES] = value;
+            paths.forget(slot);
+        }
+        self.forget_drawn(slot);
+    }
+
     pub fn layers_mut(&mut self, slot: u32) -> &mut Layers {
         let (block, bit) = locate(slot);
         self.heads[block].layered |= bit;

@@ -35,6 +35,12 @@ impl Captured {
         Ok(())
     }
 
+    /// Whether it has taken in every spawn, despawn and jump of the scene.
+    #[inline]
+    pub(crate) fn has_read_journal(&self, scene: &Scene) -> bool {
+        self.source.bookmark == scene.journal().end() && self.check(scene).is_ok()
+    }
+
     /// Takes the written transforms of the nodes that have no other poses.
     fn follow_live(&mut self, scene: &Scene, block: usize) {
         let (head, live) = (self.pairs.heads[block], &scene.tree().blocks[block]);

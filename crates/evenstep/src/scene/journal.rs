@@ -234,6 +234,13 @@ impl Scene {
         self.journal.jolted.replace(Jolted::default()).unwrap_or_default()
     }
 
+    /// For a jolt that is no event.
+    pub(crate) fn note_jolt(&mut self, slot: u32) {
+        if let Some(jolted) = &mut self.journal.jolted {
+            jolted.slots.insert(slot);
+        }
+    }
+
     pub(crate) fn stop_keeping_jolted(&mut self) {
         self.journal.jolted = None;
     }

@@ -69,7 +69,7 @@ impl<I: Input> Simulation<I> {
         self.sync_picture_by(|picture, scene| picture.sync(scene));
     }
 
-    fn sync_picture_by(&mut self, sync: fn(&mut Captured, &mut Scene) -> Result) {
+    pub(super) fn sync_picture_by(&mut self, sync: fn(&mut Captured, &mut Scene) -> Result) {
         if self.poses.captured().check(&self.scene).is_err() {
             self.finish_rollback();
             self.poses.reattach(&mut self.scene);

@@ -4,6 +4,7 @@ mod cameras;
 mod drawing;
 mod forwards;
 mod look;
+mod pin;
 mod prediction;
 mod recording;
 mod rollback;
