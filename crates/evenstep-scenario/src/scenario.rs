@@ -84,6 +84,17 @@ impl Scenario {
         Self::load_beside(Text::decode(name, text.as_bytes())?, folder.as_ref())
     }
 
+    /// A scenario from memory, where there is no file system. `files` are those that it may name, and those of the
+    /// built-in scenarios are there too. `name` is for messages.
+    pub fn from_memory(name: &str, content: &[u8], files: &[(&str, &[u8])]) -> Result<Self, FileError> {
+        Self::load(Text::decode(name, content)?, |name| match files.iter().find(|file| file.0 == name) {
+            Some((_, content)) => Text::decode(name, content),
+            None => {
+                built_in_file(name).ok_or_else(|| FileError::new(name, None, "it was not given with the scenario."))
+            }
+        })
+    }
+
     /// The scenario that a recording holds, with the recording's seed.
     pub fn of_recording(recording: &Recording<impl Read>) -> Result<Self, FileError> {
         let read = |name: &str, key: &str| {
@@ -204,6 +215,11 @@ impl Scenario {
     /// The files that it was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// The text of its TOML file.
+    pub fn text(&self) -> &str {
+        &self.plan.text.content
     }
 
     /// The file's `seconds`.

@@ -2,12 +2,17 @@
 
 use crate::keys::HELP;
 use crate::viewer::Viewer;
+use evenstep_show::LAYER_COLOURS;
 use macroquad::prelude::*;
 use std::collections::VecDeque;
 use std::time::Duration;
 
 /// Without interpolation, and as the right side draws.
-pub const COLOURS: [Color; 2] = [Color::new(1.0, 0.6, 0.15, 1.0), Color::new(0.35, 0.75, 1.0, 1.0)];
+const fn opaque([red, green, blue]: [f32; 3]) -> Color {
+    Color::new(red, green, blue, 1.0)
+}
+
+pub const COLOURS: [Color; 2] = [opaque(LAYER_COLOURS[0]), opaque(LAYER_COLOURS[1])];
 pub const PROBLEM: Color = Color::new(1.0, 0.6, 0.6, 1.0);
 const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.7);
 const LINE: f32 = 18.0;

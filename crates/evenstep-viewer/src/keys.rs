@@ -1,8 +1,9 @@
 //! The keyboard and the mouse.
 
 use crate::viewer::Viewer;
-use crate::{Outcome, hud, looks};
+use crate::{Outcome, hud};
 use evenstep::{FirstPerson, Orbit, Override};
+use evenstep_show::looks;
 use macroquad::prelude::*;
 
 pub const HELP: [&str; 12] = [

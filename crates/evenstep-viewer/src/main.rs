@@ -2,20 +2,15 @@
 
 mod hud;
 mod keys;
-mod lens;
-mod looks;
 mod painter;
 mod poses;
-mod road;
 mod screenshot;
-mod session;
 mod viewer;
 
 use clap::Parser;
+use evenstep_show::{Outcome, Reels, Session, Source};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 const HEADLESS: &str = "`evenstep run`, `evenstep verify` and `evenstep judder` work without one.";
 
@@ -62,14 +57,17 @@ fn place(path: &Path) -> Option<PathBuf> {
 
 /// What the window is to show.
 enum Show {
-    Simulation(Box<session::Session>),
-    Poses(poses::Reels),
+    Simulation(Box<Session>),
+    Poses(Reels),
 }
 
 fn open(arguments: &Arguments) -> Outcome<Show> {
     let Arguments { source, second, .. } = arguments;
-    if !arguments.poses && second.is_none() && !poses::plays_only_from_poses(source) {
-        let session = session::Session::open(source, arguments.rate)?;
+    if !arguments.poses && second.is_none() && !Source::from(source).plays_only_from_poses() {
+        let session = Session::open(source, arguments.rate)?;
+        if session.is_playback() && arguments.record.is_some() {
+            return Err("--record needs a scenario to drive, and not a recording.".into());
+        }
         check_outputs(arguments, session.sources())?;
         return Ok(Show::Simulation(session.into()));
     }
@@ -77,7 +75,7 @@ fn open(arguments: &Arguments) -> Outcome<Show> {
         return Err("a recording that plays from its poses takes neither --rate nor --record.".into());
     }
     check_outputs(arguments, [source].into_iter().chain(second).map(PathBuf::as_path))?;
-    Ok(Show::Poses(poses::Reels::open(source, second.as_deref())?))
+    Ok(Show::Poses(Reels::open(source.into(), second.as_ref().map(Source::from))?))
 }
 
 fn check_outputs<'a>(arguments: &Arguments, sources: impl Iterator<Item = &'a Path>) -> Outcome {

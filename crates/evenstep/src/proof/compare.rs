@@ -39,6 +39,27 @@ fn check<I: Input>(
     Ok(Some(recorded.tape().difference(&sim.tape()?, step)))
 }
 
+impl<I: Input> Simulation<I> {
+    /// The first node and field in which this simulation's state differs from another's, if any does.
+    ///
+    /// ```
+    /// # use evenstep::*;
+    /// let [mut ours, mut theirs] = [Rate::hz(50)?; 2].map(Simulation::new);
+    /// ours.spawn(Node::new("kart"))?;
+    /// let kart = theirs.spawn(Node::new("kart"))?;
+    /// assert_eq!(ours.diff(&theirs)?, None);
+    /// theirs.nudge(kart)?;
+    /// assert_eq!(ours.diff(&theirs)?.and_then(|difference| difference.node).as_deref(), Some("kart"));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
+        if self.hash()? == other.hash()? {
+            return Ok(None);
+        }
+        Ok(Some(self.tape()?.difference(&other.tape()?, self.steps())))
+    }
+}
+
 impl<R: Read> Recording<R> {
     /// Compares two recordings without running anything, so it names the first step, node and field even where a run
     /// cannot be reproduced here.

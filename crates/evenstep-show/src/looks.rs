@@ -1,12 +1,12 @@
 //! What each node looks like, judging by its components.
 
-use crate::painter::{Look, Pattern};
 use crate::session::Sim;
+use crate::shapes::{Look, Pattern};
 use evenstep::{
     Authority, Director, FirstPerson, Follow, Framing, Group, Lens, LookAt, Motion, NodeId, Orbit, Scene, Shot, Solid,
 };
 use evenstep_rapier::{Body, Physics, Vehicle};
-use macroquad::math::DVec3;
+use glam::DVec3;
 
 const RED: [f32; 3] = [0.9, 0.18, 0.14];
 pub const MARKER: Look = Look { pattern: Pattern::Plain, half: [0.15; 3], centre: [0.0; 3], colour: [0.95, 0.8, 0.2] };
@@ -24,6 +24,12 @@ pub fn cameras(sim: &Scene) -> Vec<NodeId> {
     cameras.sort_by_key(|&node| (sim.get::<Director>(node).is_none(), sim.name(node) != Some("camera"), node));
     cameras.dedup();
     cameras
+}
+
+/// The camera of this number, going round. The one after the last is none, for a fixed view of the whole scene.
+pub fn camera(scene: &Scene, number: usize) -> Option<NodeId> {
+    let cameras = cameras(scene);
+    cameras.get(number % (cameras.len() + 1)).copied()
 }
 
 pub fn vehicle(sim: &Sim) -> Option<NodeId> {

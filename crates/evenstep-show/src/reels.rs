@@ -1,47 +1,77 @@
 //! One or two recordings that play from their poses, side by side in time.
 
-use crate::Outcome;
-use evenstep::{Comparison, Difference, Mismatch, Playback, Recording};
+use crate::lens::Extent;
+use crate::{Outcome, looks};
+use evenstep::{Comparison, Difference, Mismatch, Playback, Recording, Scene};
 use evenstep_scenario::Scenario;
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-type Source = BufReader<File>;
-
-fn open(path: &Path) -> Outcome<Recording<Source>> {
-    let file = File::open(path).map_err(|error| format!("it cannot be read: {error}."))?;
-    Ok(Recording::open(BufReader::new(file))?)
+/// A recording that can be read from its start any number of times.
+#[derive(Clone, Debug)]
+pub struct Source {
+    path: PathBuf,
+    /// With none, it is read from the file.
+    bytes: Option<Arc<[u8]>>,
 }
 
-/// Whether a recording has poses, and no simulation here would repeat it.
-pub fn plays_only_from_poses(path: &Path) -> bool {
-    let cannot_repeat =
-        |recording: &Recording<_>| !recording.is_of_this_release() || Scenario::of_recording(recording).is_err();
-    open(path).is_ok_and(|recording| recording.has_fields() && cannot_repeat(&recording))
+impl From<&PathBuf> for Source {
+    fn from(path: &PathBuf) -> Self {
+        Self { path: path.clone(), bytes: None }
+    }
+}
+
+impl Source {
+    pub fn in_memory(name: &str, bytes: Arc<[u8]>) -> Self {
+        Self { path: name.into(), bytes: Some(bytes) }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn open(&self) -> Outcome<Recording<Box<dyn Read>>> {
+        let reader: Box<dyn Read> = match &self.bytes {
+            Some(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+            None => {
+                let file = File::open(&self.path).map_err(|error| format!("it cannot be read: {error}."))?;
+                Box::new(BufReader::new(file))
+            }
+        };
+        Ok(Recording::open(reader)?)
+    }
+
+    /// Whether it has poses, and no simulation here would repeat it.
+    pub fn plays_only_from_poses(&self) -> bool {
+        let cannot_repeat =
+            |recording: &Recording<_>| !recording.is_of_this_release() || Scenario::of_recording(recording).is_err();
+        self.open().is_ok_and(|recording| recording.has_fields() && cannot_repeat(&recording))
+    }
 }
 
 pub struct Reel {
-    pub path: PathBuf,
-    pub playback: Playback<Source>,
+    pub source: Source,
+    pub playback: Playback<Box<dyn Read>>,
     first_step: u64,
     last_step: u64,
 }
 
 impl Reel {
-    fn open(path: &Path) -> Outcome<Self> {
+    fn open(source: &Source) -> Outcome<Self> {
         let read = || -> Outcome<Self> {
-            let (playback, last_step) = (open(path)?.poses()?, open(path)?.last_step()?);
-            Ok(Self { path: path.to_owned(), first_step: playback.step(), last_step, playback })
+            let (playback, last_step) = (source.open()?.poses()?, source.open()?.last_step()?);
+            Ok(Self { source: source.clone(), first_step: playback.step(), last_step, playback })
         };
-        Ok(read().map_err(|error| format!("{}: {error}", path.display()))?)
+        Ok(read().map_err(|error| format!("{}: {error}", source.path.display()))?)
     }
 
     fn go_to(&mut self, step: u64) -> Outcome {
         let step = step.clamp(self.first_step, self.last_step);
         if step < self.playback.step() {
-            self.playback = open(&self.path)?.poses()?;
+            self.playback = self.source.open()?.poses()?;
         }
         Ok(self.playback.seek(step)?)
     }
@@ -53,14 +83,16 @@ pub struct Reels {
     /// What `diff` says of two.
     pub comparison: Option<Comparison>,
     pub is_paused: bool,
+    /// That of the first, at its start.
+    pub(crate) extent: Extent,
 }
 
 impl Reels {
     /// Two that part are paused at that step.
-    pub fn open(first: &Path, second: Option<&Path>) -> Outcome<Self> {
-        let all = [first].into_iter().chain(second).map(Reel::open).collect::<Outcome<_>>()?;
+    pub fn open(first: Source, second: Option<Source>) -> Outcome<Self> {
+        let all: Vec<_> = [&first].into_iter().chain(&second).map(Reel::open).collect::<Outcome<_>>()?;
         let comparison = match second {
-            Some(second) => Some(open(first)?.diff(open(second)?)?),
+            Some(second) => Some(first.open()?.diff(second.open()?)?),
             None => None,
         };
         let (start, is_paused) = match comparison {
@@ -69,9 +101,15 @@ impl Reels {
             }
             _ => (0, false),
         };
-        let mut reels = Self { all, comparison, is_paused };
+        let extent = looks::extent(all[0].playback.scene());
+        let mut reels = Self { all, comparison, is_paused, extent };
         reels.go_to(start.max(reels.steps()[0]))?;
         Ok(reels)
+    }
+
+    /// That of the first.
+    pub fn scene(&self) -> &Scene {
+        self.all[0].playback.scene()
     }
 
     /// The name or the id of the node in which the two first differ.
@@ -139,9 +177,10 @@ mod tests {
         let [plain, nudged] = ["plain", "nudged"].map(|name| folder.path().join(name));
         record(&plain, 1000);
         record(&nudged, 70);
-        assert!(plays_only_from_poses(&plain));
+        let [plain, nudged] = [&plain, &nudged].map(Source::from);
+        assert!(plain.plays_only_from_poses());
 
-        let mut reels = Reels::open(&plain, Some(&nudged)).unwrap();
+        let mut reels = Reels::open(plain.clone(), Some(nudged)).unwrap();
         reels.advance(Duration::from_secs(1)).unwrap();
         assert_eq!((reels.step(), reels.culprit()), (70, Some("cart")));
         assert_eq!(places(&reels), [70.0, 70_f64.next_up()]);
@@ -149,6 +188,6 @@ mod tests {
             reels.scrub(f64::from(step) / 100.0).unwrap();
             assert_eq!(places(&reels), [f64::from(step); 2]);
         }
-        assert!(!Reels::open(&plain, Some(&plain)).unwrap().is_paused);
+        assert!(!Reels::open(plain.clone(), Some(plain)).unwrap().is_paused);
     }
 }

@@ -5,7 +5,7 @@ use crate::looks::{self, ROAD};
 use crate::session::Sim;
 use evenstep::{Game, Matrix, Solid, Transform};
 use evenstep_scenario::Scenario;
-use macroquad::math::{DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 /// The height of the highest level solid that is under a point.
 fn ground(sim: &Sim, point: DVec3) -> Option<f64> {

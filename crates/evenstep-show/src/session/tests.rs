@@ -19,7 +19,7 @@ fn play(session: &mut Session, tenths: u32) {
 /// A recording of 100 steps.
 fn playback() -> (Session, TempDir) {
     let (mut session, folder) = open(RUNNER, None);
-    session.record(&folder.path().join("run")).unwrap();
+    session.record(File::create(folder.path().join("run")).unwrap()).unwrap();
     play(&mut session, 20);
     session.sim.finish_recording().unwrap();
     (Session::open(&folder.path().join("run"), None).unwrap(), folder)
@@ -107,7 +107,7 @@ fn a_write_during_a_load_is_not_missed() {
 #[test]
 fn a_recording_with_changes_of_rate_that_a_reload_ends_is_whole() {
     let (mut session, folder) = open(&format!("{RUNNER}event = [{{ step = 2, rate = 20 }}]"), Some(10.0));
-    session.record(&folder.path().join("run")).unwrap();
+    session.record(File::create(folder.path().join("run")).unwrap()).unwrap();
     for _ in 0..3 {
         play(&mut session, 4);
         session.next_rate().unwrap();

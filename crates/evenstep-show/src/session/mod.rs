@@ -9,7 +9,9 @@ use crate::Outcome;
 use evenstep::{Rate, Simulation};
 use evenstep_scenario::{Controls, InputScript, Scenario};
 use playback::Playback;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use watch::Watch;
 
@@ -47,19 +49,30 @@ pub struct Session {
 impl Session {
     pub fn open(path: &Path, rate: Option<f64>) -> Outcome<Self> {
         let rate = rate.map(Rate::hz).transpose().map_err(|error| format!("--rate: {error}"))?;
-        let (scenario, playback) = if playback::is_recording(path) {
-            let (scenario, playback) = Playback::open(path).map_err(|error| format!("{}: {error}", path.display()))?;
-            (scenario, Some(playback))
+        let mut session = if playback::is_recording(path) {
+            let read = || Self::of_recording(std::fs::read(path)?.into());
+            read().map_err(|error| format!("{}: {error}", path.display()))?
         } else {
-            (Scenario::open(path)?, None)
+            Self::new(Scenario::open(path)?)?
         };
-        if playback.is_some() && rate.is_some() {
+        if session.is_playback() && rate.is_some() {
             return Err("a recording has its own rate. Leave out --rate.".into());
         }
+        session.path = path.to_owned();
+        session.choose_rate(rate);
+        Ok(session)
+    }
+
+    pub fn of_recording(bytes: Arc<[u8]>) -> Outcome<Self> {
+        let (scenario, playback) = Playback::open(bytes)?;
+        Ok(Self { playback: Some(playback), ..Self::new(scenario)? })
+    }
+
+    pub fn new(scenario: Scenario) -> Outcome<Self> {
         let ((sim, script), mut watch) = (scenario.build()?, Watch::default());
         watch.loaded(&scenario);
-        let mut session = Self {
-            path: path.to_owned(),
+        Ok(Self {
+            path: PathBuf::new(),
             scenario,
             own_rate: sim.rate(),
             sim,
@@ -67,15 +80,13 @@ impl Session {
             own_steps: 0.0,
             chosen: Chosen::default(),
             scripted: true,
-            playback,
+            playback: None,
             held: false,
             recording: false,
             wall: Duration::ZERO,
             last_start: None,
             watch,
-        };
-        session.choose_rate(rate);
-        Ok(session)
+        })
     }
 
     /// The files that what is shown was read from.
@@ -83,21 +94,21 @@ impl Session {
         self.scenario.files().chain(self.is_playback().then_some(self.path.as_path()))
     }
 
-    pub fn record(&mut self, path: &Path) -> Outcome {
-        if self.is_playback() {
-            return Err("--record needs a scenario to drive, and not a recording.".into());
-        }
-        let file = std::fs::File::create(path)
-            .map_err(|error| format!("{}: it cannot be written: {error}.", path.display()))?;
+    pub fn record(&mut self, out: impl Write + Send + Sync + 'static) -> Outcome {
         // A replay builds the scenario at its own rate, so another is recorded as a change.
         self.sim.set_rate(self.own_rate);
-        self.sim.record(self.scenario.recorder(file))?;
+        self.sim.record(self.scenario.recorder(out))?;
         self.choose_rate(self.chosen.rate);
         self.recording = true;
         Ok(())
     }
 
-    fn choose_rate(&mut self, rate: Option<Rate>) {
+    /// `None` is the scenario's own.
+    pub fn chosen_rate(&self) -> Option<Rate> {
+        self.chosen.rate
+    }
+
+    pub fn choose_rate(&mut self, rate: Option<Rate>) {
         self.chosen.rate = rate;
         self.sim.set_rate(rate.unwrap_or(self.own_rate));
     }
@@ -142,9 +153,14 @@ impl Session {
         self.playback.as_ref().is_some_and(|playback| !playback.can_reach(&self.sim, self.sim.steps() + 1))
     }
 
+    /// That of a recording.
+    pub fn last_step(&self) -> Option<u64> {
+        Some(self.playback.as_ref()?.last_step)
+    }
+
     /// How far through a recording it is, from 0 to 1.
     pub fn progress(&self) -> Option<f64> {
-        Some(self.sim.steps() as f64 / self.playback.as_ref()?.last_step.max(1) as f64)
+        Some(self.sim.steps() as f64 / self.last_step()?.max(1) as f64)
     }
 
     /// Runs a step, unless a recording has ended.
@@ -171,22 +187,46 @@ impl Session {
 
     /// Runs the steps of a frame that took `elapsed`.
     pub fn advance(&mut self, elapsed: Duration) -> Outcome {
-        self.watch.elapse(elapsed);
-        // What a recording's controls did is in it already.
-        if !self.is_playback() {
-            self.scenario.apply_controls(&mut self.sim, self.last_start, self.wall)?;
-        }
-        (self.last_start, self.wall) = (Some(self.wall), self.wall + elapsed);
-        self.sim.begin_frame(if self.held { Duration::ZERO } else { elapsed });
-        // To take the time of a step that is not run would draw the last one again from its start.
-        while !self.held && !self.has_ended() && self.sim.take_due_step() {
+        self.begin_frame(elapsed)?;
+        while self.take_due_step() {
             self.step()?;
         }
         Ok(())
     }
 
+    pub fn begin_frame(&mut self, elapsed: Duration) -> Outcome {
+        self.watch.elapse(elapsed);
+        self.run_controls_until(self.wall)?;
+        self.wall += elapsed;
+        self.sim.begin_frame(if self.held { Duration::ZERO } else { elapsed });
+        Ok(())
+    }
+
+    pub fn take_due_step(&mut self) -> bool {
+        // To take the time of a step that is not run would draw the last one again from its start.
+        !self.held && !self.has_ended() && self.sim.take_due_step()
+    }
+
+    /// The wall time up to which the scenario's controls have been carried out.
+    pub fn controls_time(&self) -> Option<Duration> {
+        self.last_start
+    }
+
+    pub fn run_controls_until(&mut self, time: Duration) -> Outcome {
+        if self.last_start > Some(time) {
+            return Ok(());
+        }
+        // What a recording's controls did is in it already.
+        if !self.is_playback() {
+            self.scenario.apply_controls(&mut self.sim, self.last_start, time)?;
+        }
+        self.last_start = Some(time);
+        self.wall = self.wall.max(time);
+        Ok(())
+    }
+
     /// Starts again with a new simulation, which ends a recording that is being made.
-    fn restart(&mut self) -> Outcome {
+    pub fn restart(&mut self) -> Outcome {
         let (sim, script) = self.scenario.build()?;
         let mut old = std::mem::replace(&mut self.sim, sim);
         (self.script, self.own_rate, self.own_steps) = (script, self.sim.rate(), 0.0);

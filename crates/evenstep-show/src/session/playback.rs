@@ -22,8 +22,7 @@ pub fn is_recording(path: &Path) -> bool {
 }
 
 impl Playback {
-    pub fn open(path: &Path) -> Outcome<(Scenario, Self)> {
-        let bytes: Arc<[u8]> = std::fs::read(path)?.into();
+    pub fn open(bytes: Arc<[u8]>) -> Outcome<(Scenario, Self)> {
         let open = || Recording::open(Cursor::new(Arc::clone(&bytes)));
         let (recording, last_step) = (open()?, open()?.last_step()?);
         Ok((Scenario::of_recording(&recording)?, Self { bytes, recording, last_step, has_failed: false }))
