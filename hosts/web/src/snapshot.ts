@@ -1,0 +1,43 @@
+import type { Engine } from "./engine.js";
+import { EvenstepError } from "./error.js";
+import type { CoreSnapshot } from "./wasm/evenstep.js";
+
+/** All of a simulation's state after some step. It lasts until it or its simulation is disposed. */
+export class Snapshot {
+  /** How many steps had run. */
+  readonly steps: number;
+  readonly #engine: Engine;
+  #saved: CoreSnapshot | undefined;
+  readonly #free: () => void;
+  /** @internal */
+  readonly restoreHost: (() => void) | undefined;
+
+  /** @internal */
+  constructor(engine: Engine, saved: CoreSnapshot, restoreHost?: () => void) {
+    this.steps = saved.steps();
+    this.#engine = engine;
+    this.#saved = saved;
+    this.#free = engine.own(saved);
+    this.restoreHost = restoreHost;
+  }
+
+  /** @internal */
+  savedFor(engine: Engine): CoreSnapshot {
+    if (!this.#saved || this.#engine.isDisposed) throw new EvenstepError("disposed", "the snapshot has been disposed.");
+    if (engine !== this.#engine) {
+      throw new EvenstepError("wrong_scene", "the snapshot is of another simulation. Pass its bytes to loadSnapshot.");
+    }
+    return this.#saved;
+  }
+
+  /** Bytes that `loadSnapshot` reads, in any later release. */
+  toBytes(): Uint8Array {
+    return this.savedFor(this.#engine).to_bytes();
+  }
+
+  /** Frees its memory now. Do so if you take one in every step, since the garbage collector cannot see its size. */
+  dispose(): void {
+    this.#free();
+    this.#saved = undefined;
+  }
+}
