@@ -58,7 +58,7 @@ pub struct Timing {
     /// Frames a second [default: 240]
     #[arg(long, value_name = "F", value_parser = fps, allow_negative_numbers = true)]
     pub fps: Option<Rate>,
-    /// One duration in milliseconds a line, or a PresentMon capture
+    /// A capture of PresentMon, OCAT, FrameView, CapFrameX, MangoHud, FRAPS or Unreal, or one duration in milliseconds a line
     #[arg(long, value_name = "FILE", conflicts_with = "fps")]
     pub frame_times: Option<PathBuf>,
     /// Which process of the capture to take: its name, its id, or the address of one of its swap chains

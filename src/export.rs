@@ -3,11 +3,11 @@
 use crate::Outcome;
 use crate::animation::{Animation, Cast, Container};
 use crate::args::Export;
-use crate::failure::Result;
-use crate::output::{Output, check_distinct, say, warn};
+use crate::failure::{Failure, Result};
 use crate::recordings::{about, open, progress_through};
 use crate::tables::{TRACE_HEADER, Table, name_cell};
 use evenstep::{NodeId, Recording, Scene};
+use evenstep_output::{Output, check_distinct, say, warn};
 use evenstep_scenario::Scenario;
 use std::collections::HashMap;
 use std::io::Read;
@@ -71,6 +71,9 @@ pub fn export(Export { recording: path, trace, gltf, json }: &Export) -> Result<
     while playback.next_step().map_err(about(path))? {
         if let Some(trace) = &mut trace {
             trace.write_step(playback.step(), playback.scene())?;
+            if gltf.is_none() && trace.table.output.is_abandoned() {
+                return Err(Failure::Abandoned);
+            }
         }
         if let Some(animation) = &mut animation {
             animation.add_step(&mut playback)?;
@@ -89,9 +92,9 @@ pub fn export(Export { recording: path, trace, gltf, json }: &Export) -> Result<
         warn("warning: the recording was cut off, and is read to its last whole chunk.");
     }
     if *json {
-        say(serde_json::json!({ "steps": steps, "cut_short": cut_short }));
+        say(serde_json::json!({ "steps": steps, "cut_short": cut_short }))?;
     } else {
-        say(format_args!("Exported {steps} steps."));
+        say(format_args!("Exported {steps} steps."))?;
     }
     Ok(Outcome::Fine)
 }

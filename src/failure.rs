@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -9,17 +9,20 @@ pub enum Failure {
     File(#[from] evenstep_scenario::FileError),
     #[error(transparent)]
     Library(#[from] evenstep::Error),
-    #[error("{}: it cannot be written: {cause}.", path.display())]
-    Output { path: PathBuf, cause: std::io::Error },
+    #[error(transparent)]
+    Output(#[from] evenstep_output::OutputError),
+    /// It is not reported, since it is what `head` asks for.
+    #[error("the reader of every output has gone.")]
+    Abandoned,
     #[error("{0}")]
     Arguments(String),
 }
 
 impl Failure {
-    /// Names the scenario in what the library refused while it ran. What its events refuse has the name already.
+    /// Names the scenario in what the library refused while it ran. An error of its events, or of an output, names its own file.
     pub fn in_scenario(self, path: &Path) -> Self {
         match self {
-            Self::Library(error) if !matches!(error, evenstep::Error::Other(_)) => {
+            Self::Library(error) if !matches!(error, evenstep::Error::Other(_) | evenstep::Error::Io { .. }) => {
                 Self::Arguments(format!("{}: {error}", path.display()))
             }
             other => other,

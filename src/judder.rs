@@ -1,10 +1,11 @@
 use crate::Outcome;
 use crate::args::{self, Timing};
+use crate::display::DisplayMeter;
 use crate::failure::{Failure, Result};
-use crate::output::{Output, check_distinct, say, warn};
 use crate::play::{Audience, Moment, Player, Sim};
 use crate::report::{self, Point, Series};
 use evenstep::{Component, Frame, Judder, JudderMeter, Jump, NodeId};
+use evenstep_output::{Output, check_distinct, say, warn};
 use evenstep_scenario::Scenario;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -31,6 +32,7 @@ pub struct Measurement<'a> {
     pub node: &'a str,
     pub camera: Option<&'a str>,
     meters: [JudderMeter; 2],
+    displays: [DisplayMeter; 2],
     /// The steps since the last frame: time, position, and whether it jumped.
     steps: Vec<(f64, [f64; 3], bool)>,
     /// When the last two steps ended.
@@ -59,8 +61,9 @@ impl<'a> Measurement<'a> {
         camera: Option<&'a str>,
     ) -> Result<Self> {
         let player = Player::new(scenario, timing, seconds)?;
-        let (meters, steps, ends, series) = Default::default();
-        let mut measurement = Self { scenario, node, camera, meters, steps, ends, cut_since_step: false, series };
+        let (meters, displays, steps, ends, series) = Default::default();
+        let mut measurement =
+            Self { scenario, node, camera, meters, displays, steps, ends, cut_since_step: false, series };
         measurement.ids(&player.sim)?;
         player.play(&mut measurement)?;
         Ok(measurement)
@@ -68,6 +71,11 @@ impl<'a> Measurement<'a> {
 
     pub fn judder(&self, interpolated: bool) -> Judder {
         self.meters[usize::from(!interpolated)].judder()
+    }
+
+    /// `None` unless the frames are from a capture that says when they were displayed.
+    pub fn display_error_ms(&self, interpolated: bool) -> Option<f64> {
+        self.displays[usize::from(!interpolated)].error_ms()
     }
 
     /// The node and the camera, once they have entered.
@@ -106,6 +114,7 @@ impl Audience for Measurement<'_> {
         self.cut_since_step |= ids.is_some_and(|(node, camera)| jumped(node) || camera.is_some_and(jumped));
         for (way, meter) in self.meters.iter_mut().enumerate() {
             sim.set_interpolation(way == 0);
+            self.displays[way].frame(sim, moment.displayed);
             let frame = sim.draw();
             check(&frame)?;
             point.cut |= ids
@@ -138,28 +147,32 @@ pub fn judder(args::Judder { setup, node, camera, timing, report }: &args::Judde
     check_distinct(scenario.files().chain(inputs), report)?;
     let output = report.as_ref().map(|path| Output::create(path).map(|output| (path, output))).transpose()?;
     let measurement = Measurement::take(&scenario, timing, setup.seconds, node, camera.as_deref())?;
-    if let Some((path, mut output)) = output {
+    if let Some((path, output)) = output {
         let chart_only = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
         let title = setup.scenario.file_name().unwrap_or_default().to_string_lossy();
-        output.write(
-            if chart_only { report::close_up(&measurement.series) } else { report::page(&title, &measurement) }?
-                .as_bytes(),
-        )?;
-        Output::commit_all([output])?;
+        let text = if chart_only { report::close_up(&measurement.series) } else { report::page(&title, &measurement) }?;
+        output.commit(text.as_bytes())?;
     }
     let Judder { held_share, speed_error, absolute_speed_error, moving_frames, .. } =
         measurement.judder(timing.interpolates());
     if moving_frames == 0 {
         warn(format_args!("warning: {node:?} does not move in any frame that counts, so the figures say nothing."));
     }
-    if setup.json {
-        say(
-            serde_json::json!({ "held_share": held_share, "speed_error": speed_error, "absolute_speed_error": absolute_speed_error, "moving_frames": moving_frames }),
-        );
-    } else {
-        say(format_args!(
-            "held_share     {held_share:.4}\nspeed_error    {speed_error:.4} ({absolute_speed_error:.4} m/s)\nmoving_frames  {moving_frames}"
-        ));
+    let mut summary = serde_json::json!({
+        "held_share": held_share,
+        "speed_error": speed_error,
+        "absolute_speed_error": absolute_speed_error,
+        "moving_frames": moving_frames,
+    });
+    let mut lines = vec![
+        format!("held_share        {held_share:.4}"),
+        format!("speed_error       {speed_error:.4} ({absolute_speed_error:.4} m/s)"),
+        format!("moving_frames     {moving_frames}"),
+    ];
+    if let Some(error) = measurement.display_error_ms(timing.interpolates()) {
+        summary["display_error_ms"] = error.into();
+        lines.push(format!("display_error_ms  {error:.3}"));
     }
+    say(if setup.json { summary.to_string() } else { lines.join("\n") })?;
     Ok(Outcome::Fine)
 }

@@ -2,11 +2,12 @@
 
 mod animation;
 mod args;
+mod display;
 mod export;
 mod failure;
 mod judder;
-mod output;
 mod play;
+mod progress;
 mod recordings;
 mod report;
 mod run;
@@ -16,6 +17,7 @@ mod verify;
 
 use args::{Arguments, Command};
 use clap::Parser;
+use failure::{Failure, Result};
 use std::process::ExitCode;
 
 /// How a command that did its work came out.
@@ -28,8 +30,8 @@ enum Outcome {
 
 const BAD_INPUT: u8 = 2;
 
-fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+fn obey(command: Option<Command>) -> Result<Outcome> {
+    match command {
         None => tour::tour(),
         Some(Command::Run(arguments)) => {
             run::run(&arguments).map_err(|failure| failure.in_scenario(&arguments.setup.scenario))
@@ -43,12 +45,21 @@ fn main() -> ExitCode {
         Some(Command::Replay(arguments)) => recordings::replay(&arguments),
         Some(Command::Diff(arguments)) => recordings::diff(&arguments),
         Some(Command::Export(arguments)) => export::export(&arguments),
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => obey(arguments.command),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => evenstep_output::printed(help.print()).map(|()| Outcome::Fine).map_err(Failure::from),
     };
-    ExitCode::from(outcome.map_or_else(
-        |failure| {
-            output::warn(format_args!("error: {failure}"));
-            BAD_INPUT
-        },
-        |outcome| outcome as u8,
-    ))
+    match outcome {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(Failure::Abandoned) => ExitCode::SUCCESS,
+        Err(failure) => {
+            evenstep_output::warn(format_args!("error: {failure}"));
+            ExitCode::from(BAD_INPUT)
+        }
+    }
 }

@@ -2,9 +2,10 @@
 
 use crate::args::{Nudge, Timing};
 use crate::failure::{Failure, Result};
-use crate::output::Progress;
+use crate::progress::Progress;
 use evenstep::{Frame, Game, Pacer, Rate, Simulation};
-use evenstep_scenario::{Controls, InputScript, Scenario, read_frame_times};
+use evenstep_output::warn;
+use evenstep_scenario::{Controls, InputScript, Scenario, read_capture};
 use std::time::Duration;
 
 pub type Sim = Simulation<Controls>;
@@ -80,6 +81,8 @@ pub struct Moment {
     pub frame: u64,
     pub time: Duration,
     pub elapsed: Duration,
+    /// When it reached the screen, if a capture says that it did.
+    pub displayed: Option<Duration>,
 }
 
 /// What a command does as the scenario plays.
@@ -103,15 +106,20 @@ pub struct Player<'a> {
     pub sim: Sim,
     script: InputScript,
     frames: Frames,
+    display_times: Vec<Option<Duration>>,
     count: u64,
 }
 
 impl<'a> Player<'a> {
     pub fn new(scenario: &'a Scenario, timing: &Timing, seconds: Option<Duration>) -> Result<Self> {
+        let mut display_times = Vec::new();
         let (frames, default) = match &timing.frame_times {
             None => (Frames::Steady(timing.fps.map_or(Rate::hz(240), Ok)?), scenario.duration()),
             Some(path) => {
-                let mut ends = read_frame_times(path, timing.process.as_deref())?;
+                let capture = read_capture(path, timing.process.as_deref())?;
+                capture.warnings.iter().for_each(|warning| warn(format_args!("warning: {warning}")));
+                display_times = capture.display_times;
+                let mut ends = capture.frame_times;
                 (1..ends.len()).for_each(|frame| ends[frame] = ends[frame].saturating_add(ends[frame - 1]));
                 (Frames::Measured(ends), Duration::MAX)
             }
@@ -124,7 +132,7 @@ impl<'a> Player<'a> {
         sim.set_interpolation(timing.interpolates());
         let pacer = timing.pace.map(|refresh| refresh.map_or(Ok(Pacer::new()), Pacer::for_display));
         sim.clock_mut().set_pacer(pacer.transpose()?);
-        Ok(Self { scenario, sim, script, frames, count })
+        Ok(Self { scenario, sim, script, frames, display_times, count })
     }
 
     pub fn play(mut self, audience: &mut impl Audience) -> Result<Totals> {
@@ -146,7 +154,8 @@ impl<'a> Player<'a> {
                 self.sim.step();
                 audience.after_step(&mut self.sim)?;
             }
-            audience.draw(&mut self.sim, Moment { frame, time, elapsed: time - start }, &mut check)?;
+            let displayed = self.display_times.get(frame as usize - 1).copied().flatten();
+            audience.draw(&mut self.sim, Moment { frame, time, elapsed: time - start, displayed }, &mut check)?;
             (previous_start, start) = (Some(start), time);
             progress.reach(frame);
         }

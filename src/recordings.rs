@@ -3,9 +3,10 @@
 use crate::Outcome;
 use crate::args::{Diff, Replay};
 use crate::failure::{Failure, Result};
-use crate::output::{Progress, say, warn};
+use crate::progress::Progress;
 use crate::verify::difference_json;
 use evenstep::{Comparison, Error, Mismatch, Recording};
+use evenstep_output::{say, warn};
 use evenstep_scenario::Scenario;
 use serde_json::json;
 use std::fs::File;
@@ -30,7 +31,7 @@ pub fn progress_through(path: &Path) -> Progress {
     Progress::new(path.metadata().map_or(0, |file| file.len()), "bytes")
 }
 
-fn conclude(comparison: &Comparison, as_json: bool) -> Outcome {
+fn conclude(comparison: &Comparison, as_json: bool) -> Result<Outcome> {
     let (outcome, summary) = match comparison {
         Comparison::Identical { steps, hash, cut_short, unequal_length, only_poses, .. } => {
             if *cut_short && as_json {
@@ -59,11 +60,11 @@ fn conclude(comparison: &Comparison, as_json: bool) -> Outcome {
         other => (Outcome::NotComparable, json!({ "result": "not_comparable", "cause": other.to_string() })),
     };
     if as_json {
-        say(summary)
+        say(summary)?
     } else {
-        say(comparison)
+        say(comparison)?
     }
-    outcome
+    Ok(outcome)
 }
 
 pub fn replay(Replay { recording: path, from, json }: &Replay) -> Result<Outcome> {
@@ -82,12 +83,12 @@ pub fn replay(Replay { recording: path, from, json }: &Replay) -> Result<Outcome
     if let (Some(from), Comparison::Identical { steps: 0, .. }) = (from, &comparison) {
         return Err(about(path)(format!("the recording ends at step {}, so there is no step {from}.", from - 1)));
     }
-    Ok(conclude(&comparison, *json))
+    conclude(&comparison, *json)
 }
 
 pub fn diff(Diff { first, second, json }: &Diff) -> Result<Outcome> {
     let comparison = open(first, Some(&progress_through(first)))?.diff(open(second, None)?);
     // An error does not say which side it was on, so the first is read again by itself.
     let culprit = || if open(first, None).is_ok_and(|first| first.last_step().is_ok()) { second } else { first };
-    Ok(conclude(&comparison.map_err(|error| about(culprit())(error))?, *json))
+    conclude(&comparison.map_err(|error| about(culprit())(error))?, *json)
 }

@@ -1,10 +1,10 @@
 use crate::Outcome;
 use crate::args::Run;
 use crate::failure::{Failure, Result};
-use crate::output::{Output, check_distinct, say};
 use crate::play::{Audience, Moment, Player, Sim, Totals};
 use crate::tables::{FRAMES_HEADER, TRACE_HEADER, Table, name_cell};
 use evenstep::{Frame, NodeId, RenderPose, StateHash};
+use evenstep_output::{Output, Stream, check_distinct, say};
 use evenstep_scenario::Scenario;
 
 struct Writer<'a> {
@@ -12,10 +12,19 @@ struct Writer<'a> {
     hash: StateHash,
     trace: Option<Table>,
     frames: Option<Table>,
+    is_recording: bool,
     /// In file order.
     names: Vec<String>,
     ids: Vec<Option<NodeId>>,
     poses: Vec<RenderPose>,
+}
+
+impl Writer<'_> {
+    /// Whether all that it writes goes to a reader that has gone.
+    fn is_abandoned(&self) -> bool {
+        let mut tables = self.trace.iter().chain(&self.frames).peekable();
+        !self.is_recording && tables.peek().is_some() && tables.all(|table| table.output.is_abandoned())
+    }
 }
 
 impl Audience for Writer<'_> {
@@ -32,6 +41,9 @@ impl Audience for Writer<'_> {
     }
 
     fn draw(&mut self, sim: &mut Sim, moment: Moment, check: &mut dyn FnMut(&Frame<'_>) -> Result) -> Result {
+        if self.is_abandoned() {
+            return Err(Failure::Abandoned);
+        }
         let Some(table) = &mut self.frames else { return check(&sim.draw()) };
         self.ids.clear();
         self.ids.extend(self.scenario.nodes(sim).map(|(_, id)| id));
@@ -66,13 +78,14 @@ pub fn run(arguments: &Run) -> Result<Outcome> {
         hash: StateHash::default(),
         trace: trace.as_ref().map(|path| Table::create(path, TRACE_HEADER)).transpose()?,
         frames: frames.as_ref().map(|path| Table::create(path, FRAMES_HEADER)).transpose()?,
+        is_recording: record.is_some(),
         names: scenario.nodes(&player.sim).map(|(name, _)| name_cell(name)).collect(),
         ids: Vec::new(),
         poses: Vec::new(),
     };
     nudge.iter().for_each(|nudge| player.sim.nudge_in(nudge.step, &nudge.node));
     if let Some(path) = record {
-        let file = std::fs::File::create(path).map_err(|cause| Failure::Output { path: path.clone(), cause })?;
+        let file = Stream::create(path)?;
         let recorder = if *light { scenario.recorder(file).light().keyframe_every(0) } else { scenario.recorder(file) };
         player.sim.record(keyframe_every.iter().fold(recorder, |recorder, &steps| recorder.keyframe_every(steps)))?;
     }
@@ -83,11 +96,11 @@ pub fn run(arguments: &Run) -> Result<Outcome> {
     if setup.json {
         say(
             serde_json::json!({ "steps": steps, "frames": frames, "dropped_seconds": dropped, "conflicts": conflicts, "hash": hash }),
-        );
+        )?;
     } else {
         say(format_args!(
             "steps      {steps}\nframes     {frames}\ndropped    {dropped} s\nconflicts  {conflicts}\nhash       {hash}"
-        ));
+        ))?;
     }
     Ok(Outcome::Fine)
 }

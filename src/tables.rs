@@ -1,7 +1,7 @@
 //! The CSV files of poses.
 
 use crate::failure::Result;
-use crate::output::Output;
+use evenstep_output::Output;
 use std::fmt::{Arguments, Write};
 use std::path::Path;
 
@@ -48,6 +48,6 @@ impl Table {
             };
         }
         self.row.push('\n');
-        self.output.write(self.row.as_bytes())
+        Ok(self.output.write(self.row.as_bytes())?)
     }
 }

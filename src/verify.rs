@@ -1,9 +1,10 @@
 use crate::Outcome;
 use crate::args::{self, Nudge};
 use crate::failure::{Failure, Result};
-use crate::output::{Progress, say};
 use crate::play::{Sim, check_steps};
+use crate::progress::Progress;
 use evenstep::{Difference, Frame, Game, Verdict, Verify};
+use evenstep_output::say;
 use evenstep_scenario::{Controls, InputScript, Scenario};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -56,9 +57,9 @@ pub fn verify(args::Verify { setup, nudge }: &args::Verify) -> Result<Outcome> {
             summary["first"] = difference_json(difference);
             summary["first"]["run"] = runs[*run].as_str().into();
         }
-        say(summary);
+        say(summary)?;
     } else {
-        say(format_args!("{verdict}\nRuns: {}.\nCompared: {}.", runs.join("; "), covered.join(", ")));
+        say(format_args!("{verdict}\nRuns: {}.\nCompared: {}.", runs.join("; "), covered.join(", ")))?;
     }
     Ok(if verdict.is_identical() { Outcome::Fine } else { Outcome::Differ })
 }

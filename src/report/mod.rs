@@ -14,25 +14,37 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-fn in_words(way: &str, Judder { held_share, speed_error, moving_frames, .. }: Judder) -> String {
+fn in_words(way: &str, measurement: &Measurement<'_>, interpolated: bool) -> String {
+    /// In milliseconds. It is 6% of a frame at 60 Hz.
+    const EVEN_DISPLAY: f64 = 1.0;
+    let Judder { held_share, speed_error, moving_frames, .. } = measurement.judder(interpolated);
     if moving_frames == 0 {
         return format!(
             "<li><b>{way}:</b> it does not move in any frame that counts, so there is nothing to measure.</li>"
         );
     }
-    let verdict = if held_share < 0.001 && speed_error < 0.05 { "smooth" } else { "it judders" };
+    let display_error = measurement.display_error_ms(interpolated);
+    let verdict = match display_error {
+        _ if held_share >= 0.001 || speed_error >= 0.05 => "it judders",
+        Some(error) if error > EVEN_DISPLAY => "it is drawn evenly, but judders on the screen",
+        _ => "smooth",
+    };
+    let display = display_error.map_or(String::new(), |error| {
+        format!(
+            " Its frames reach the screen {error:.1} ms off the time that they show (<code>display_error_ms</code>)."
+        )
+    });
     let (held, error) = (100.0 * held_share, 100.0 * speed_error);
     format!(
         "<li><b>{way}: {verdict}.</b> It stands still in {held:.1}% of the frames in which it should move, \
-         and its drawn velocity is off by {error:.1}%.</li>"
+         and its drawn velocity is off by {error:.1}%.{display}</li>"
     )
 }
 
 pub fn page(scenario: &str, measurement: &Measurement<'_>) -> Result<String> {
     let seen = measurement.camera.map(|camera| format!(", as “{camera}” sees it")).unwrap_or_default();
     let title = escaped(&format!("Judder of “{}” in {scenario}{seen}", measurement.node));
-    let figures =
-        in_words("With interpolation", measurement.judder(true)) + &in_words("Without", measurement.judder(false));
+    let figures = in_words("With interpolation", measurement, true) + &in_words("Without", measurement, false);
     let (series, Series { frames, cuts, .. }) = (&measurement.series, &measurement.series);
     let (close_up, whole_run) = (close_up(series)?, charts::whole_run(series)?);
     Ok(format!(

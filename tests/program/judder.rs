@@ -58,3 +58,49 @@ fn a_report_needs_nothing_else_and_keeps_a_name_as_text() {
     assert!(page.contains("&lt;script&gt;&amp;") && page.contains("With interpolation: smooth"));
     assert!(page.contains("<svg") && ["<script", "src=", "href="].iter().all(|outside| !page.contains(outside)));
 }
+
+/// 200 frames, whose presents and displays are each apart by two times in turn.
+fn capture(presents: [f64; 2], displays: [f64; 2]) -> Folder {
+    let rows: String = (0..200).map(|frame| format!("{},{}\n", presents[frame % 2], displays[frame % 2])).collect();
+    Folder::new(MOVER).with("c.csv", &format!("MsBetweenPresents,MsBetweenDisplayChange\n{rows}"))
+}
+
+#[test]
+fn the_display_error_is_how_far_the_time_drawn_is_from_the_time_between_displays() {
+    let cases = [
+        ([20.0, 20.0], [20.0, 20.0], "", 0.0),
+        ([15.0, 25.0], [15.0, 25.0], "", 0.0),
+        ([20.0, 20.0], [15.0, 25.0], "", 5.0),
+        ([19.0, 21.0], [20.0, 20.0], "", 1.0),
+        ([19.0, 21.0], [20.0, 20.0], "--pace=50", 0.0),
+        // Where the screen follows the presents, pacing does harm.
+        ([19.0, 21.0], [19.0, 21.0], "--pace=50", 1.0),
+        // Every second frame is dropped.
+        ([10.0, 10.0], [20.0, 0.0], "", 0.0),
+        ([10.0, 10.0], [10.0, 10.0], "--no-interpolation", 10.0),
+    ];
+    for (presents, displays, flags, expected) in cases {
+        let summary = capture(presents, displays).json(&format!("judder s.toml --node a --frame-times c.csv {flags}"));
+        let error = summary["display_error_ms"].as_f64().unwrap();
+        assert!((error - expected).abs() < 0.15, "{presents:?}, {displays:?} {flags}: {error}");
+    }
+    assert!(Folder::new(MOVER).json("judder s.toml --node a").get("display_error_ms").is_none());
+}
+
+#[test]
+fn a_report_does_not_call_an_uneven_display_smooth() {
+    let folder = capture([20.0, 20.0], [15.0, 25.0]);
+    assert!(
+        folder.said("judder s.toml --node a --frame-times c.csv --report r.html", 0).contains("display_error_ms  5.0")
+    );
+    let page = folder.read("r.html");
+    assert!(page.contains("5.0 ms off") && !page.contains("interpolation: smooth"));
+}
+
+#[test]
+fn a_captures_warning_is_printed() {
+    let folder = Folder::new(MOVER).with("c.csv", "SwapChainAddress,MsBetweenPresents\n0xA,20\n0xB,20\n");
+    assert!(
+        folder.said("run s.toml --frame-times c.csv", 0).contains("warning: c.csv: the frames of several swap chains")
+    );
+}

@@ -24,5 +24,5 @@ mod schema;
 
 pub use driving::Racer;
 pub use error::FileError;
-pub use readers::{Controls, InputScript, read_frame_times, read_trajectory};
+pub use readers::{Capture, Controls, InputScript, read_capture, read_frame_times, read_trajectory};
 pub use scenario::Scenario;

@@ -45,14 +45,8 @@ struct Arguments {
 }
 
 fn fail(error: impl std::fmt::Display) -> ! {
-    eprintln!("error: {error}");
+    evenstep_output::warn(format_args!("error: {error}"));
     std::process::exit(2)
-}
-
-/// One name for a file, which need not be there yet.
-fn place(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
 }
 
 /// What the window is to show.
@@ -79,17 +73,10 @@ fn open(arguments: &Arguments) -> Outcome<Show> {
 }
 
 fn check_outputs<'a>(arguments: &Arguments, sources: impl Iterator<Item = &'a Path>) -> Outcome {
-    let mut taken: Vec<_> = sources.filter_map(place).collect();
-    for (option, path) in [("--record", &arguments.record), ("--screenshot", &arguments.screenshot)] {
-        let Some(place) = path.as_deref().and_then(place) else { continue };
-        if taken.contains(&place) {
-            return Err(
-                format!("{option} would write over {}, which is in use. Name another file.", place.display()).into()
-            );
-        }
-        taken.push(place);
-    }
-    Ok(())
+    let mut outputs = screenshot::paths(arguments);
+    outputs.extend(arguments.record.clone());
+    let sources: Vec<_> = sources.collect();
+    Ok(evenstep_output::check_distinct(sources, &outputs)?)
 }
 
 fn main() -> ExitCode {

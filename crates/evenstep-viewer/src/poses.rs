@@ -111,8 +111,8 @@ pub async fn run(reels: Reels, arguments: &Arguments) -> Outcome {
     hud::prepare_font();
     let painter = Painter::new()?;
     let mut viewer = PoseViewer { reels, painter, camera: 0, time_scale: 1.0, is_held: false, problem: None };
-    if let Some(path) = &arguments.screenshot {
-        return screenshot::take_all(&mut viewer, path, arguments).await;
+    if arguments.screenshot.is_some() {
+        return screenshot::take_all(&mut viewer, arguments).await;
     }
     let mut last = Instant::now();
     while !is_key_pressed(KeyCode::Escape) {

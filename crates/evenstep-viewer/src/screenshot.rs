@@ -1,8 +1,9 @@
 //! Pictures on virtual time.
 
 use crate::{Arguments, Outcome};
+use evenstep_output::Output;
 use macroquad::prelude::{get_screen_data, next_frame};
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 const FRAME: Duration = Duration::from_nanos(4_166_667);
@@ -14,10 +15,18 @@ pub trait Subject {
     fn draw(&mut self);
 }
 
+/// The files that the arguments ask for, in order.
+pub fn paths(Arguments { screenshot, count, .. }: &Arguments) -> Vec<PathBuf> {
+    match (screenshot, *count) {
+        (Some(path), Some(count)) => (0..count).map(|number| path.with_extension(format!("{number:04}.png"))).collect(),
+        (path, _) => path.iter().cloned().collect(),
+    }
+}
+
 /// Plays at 240 frames a second of virtual time, and draws only the frames that are saved.
-pub async fn take_all(viewer: &mut impl Subject, path: &Path, arguments: &Arguments) -> Outcome {
+pub async fn take_all(viewer: &mut impl Subject, arguments: &Arguments) -> Outcome {
     let (first, mut now) = (Duration::from_secs_f64(arguments.at), Duration::ZERO);
-    for number in 0..arguments.count.unwrap_or(1) {
+    for (number, path) in (0..).zip(paths(arguments)) {
         // The odd part of a frame goes first, so that the plot ends on whole ones.
         let left = first + APART * number - now;
         let whole = (left.as_nanos() / FRAME.as_nanos()) as u32;
@@ -25,15 +34,13 @@ pub async fn take_all(viewer: &mut impl Subject, path: &Path, arguments: &Argume
         odd.into_iter().chain((0..whole).map(|_| FRAME)).for_each(|elapsed| viewer.advance(elapsed));
         now += left;
         viewer.draw();
-        let numbered = path.with_extension(format!("{number:04}.png"));
-        let path = if arguments.count.is_some() { &numbered } else { path };
-        save(path).map_err(|error| format!("{}: it cannot be written: {error}.", path.display()))?;
+        Output::create(&path)?.commit(&screen_as_png()?)?;
         next_frame().await;
     }
     Ok(())
 }
 
-fn save(path: &Path) -> Outcome {
+fn screen_as_png() -> Outcome<Vec<u8>> {
     let (image, mut bytes) = (get_screen_data(), Vec::new());
     let mut encoder = png::Encoder::new(&mut bytes, image.width.into(), image.height.into());
     encoder.set_color(png::ColorType::Rgb);
@@ -42,5 +49,5 @@ fn save(path: &Path) -> Outcome {
     encoder
         .write_header()?
         .write_image_data(&rows.flatten().flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect::<Vec<_>>())?;
-    Ok(std::fs::write(path, bytes)?)
+    Ok(bytes)
 }

@@ -113,12 +113,10 @@ impl screenshot::Subject for Viewer {
 pub async fn run(session: Session, arguments: &Arguments) -> Outcome {
     let mut viewer = Viewer::new(session)?;
     if let Some(path) = &arguments.record {
-        let file = std::fs::File::create(path)
-            .map_err(|error| format!("{}: it cannot be written: {error}.", path.display()))?;
-        viewer.session.record(file)?;
+        viewer.session.record(evenstep_output::Stream::create(path)?)?;
     }
-    if let Some(path) = &arguments.screenshot {
-        screenshot::take_all(&mut viewer, path, arguments).await?;
+    if arguments.screenshot.is_some() {
+        screenshot::take_all(&mut viewer, arguments).await?;
         return Ok(viewer.session.sim.finish_recording()?);
     }
     // Closing the window must not lose the end of a recording.

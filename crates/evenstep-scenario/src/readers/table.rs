@@ -1,6 +1,7 @@
 //! Lines, cells and numbers: the one place where the ways of saving a table are known.
 
 use super::Text;
+use super::units::without_unit;
 use crate::FileError;
 use crate::error::excerpt;
 
@@ -31,15 +32,23 @@ fn starts_comment(text: &str) -> bool {
     text.starts_with('#') && !is_spreadsheet_error(text)
 }
 
+/// Whether the `#` at `place` is part of a name that has more cells after it, as in `C#.exe` and `GPU #`.
+fn is_in_name(line: &str, place: usize) -> bool {
+    const SEPARATORS: [char; 3] = [',', ';', '\t'];
+    const LONGEST_NAME: usize = 256;
+    let (before, after) = (&line[..place], &line[place + 1..]);
+    let mut cell = before.chars().rev().take(LONGEST_NAME).take_while(|letter| !SEPARATORS.contains(letter));
+    let is_set_apart = before.ends_with(' ') && !after.starts_with(SEPARATORS);
+    !is_set_apart && cell.any(char::is_alphabetic) && after.contains(SEPARATORS)
+}
+
 /// Leaves out blank lines, empty spreadsheet rows and comments.
 pub(super) fn lines(text: &Text) -> impl Iterator<Item = Line<'_>> + Clone {
     text.content.lines().zip(1..).filter_map(|(line, number)| {
         let mut quoted = false;
         let comment = line.match_indices(['"', '#']).find(|&(place, mark)| {
             quoted ^= mark == "\"";
-            // As in C#.exe, with more cells after it.
-            let in_name = || line[..place].ends_with(char::is_alphabetic) && line[place..].contains([',', ';', '\t']);
-            !quoted && starts_comment(&line[place..]) && !in_name()
+            !quoted && starts_comment(&line[place..]) && !is_in_name(line, place)
         });
         let content = &line[..comment.map_or(line.len(), |(place, _)| place)];
         let bare = content.trim_matches(|letter: char| letter.is_whitespace() || ",;|\"".contains(letter));
@@ -126,22 +135,26 @@ impl Header {
 
     /// The column of the first of these names that there is.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.cells.iter().position(|cell| heading(cell) == *name))
+        let is_called = |cell: &str, name: &str| heading(cell) == name || heading(without_unit(cell)) == name;
+        names.iter().find_map(|name| self.cells.iter().position(|cell| is_called(cell, name)))
     }
 
     /// The rows below it. A header that is repeated, as in joined files, is left out.
     pub fn rows<'a>(&'a self, text: &'a Text) -> impl Iterator<Item = Result<(usize, Vec<String>), FileError>> {
-        let rows =
-            lines(text).filter(|line| line.number > self.line).map(|line| (line.number, line.cells(self.separator)));
-        rows.filter(|(_, cells)| *cells != self.cells).map(|(line, cells)| {
+        self.rows_of_any_width(text).map(|(line, cells)| {
             let (found, wanted) = (cells.len(), self.cells.len());
             let cause = || format!("the row has {found} cells and the header {wanted}. Write decimals with a point, or separate with semicolons.");
             if found > wanted { Err(text.error(line, cause())) } else { Ok((line, cells)) }
         })
     }
+
+    pub fn rows_of_any_width<'a>(&'a self, text: &'a Text) -> impl Iterator<Item = (usize, Vec<String>)> {
+        let below = lines(text).filter(|line| line.number > self.line);
+        below.map(|line| (line.number, line.cells(self.separator))).filter(|(_, cells)| *cells != self.cells)
+    }
 }
 
-fn parse(cell: &str) -> Option<f64> {
+pub(super) fn parse(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| cell.replace('−', "-").replacen(',', ".", 1).parse().ok())
 }
 

@@ -1,6 +1,7 @@
 //! Scenario files and the files that they name, through the public API.
 
 mod cameras;
+mod captures;
 mod events;
 mod lap;
 mod netcode;

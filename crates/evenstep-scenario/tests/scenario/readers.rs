@@ -76,8 +76,7 @@ fn a_table_that_could_be_misread_is_refused_with_its_line_and_cause() {
         (times("ms\nabout 16.6\n17\n"), Some(2), "about"),
         (times("ms\n１６\n17\n"), Some(2), "１６"),
         (times("fps\n60\n"), Some(1), "milliseconds"),
-        (times("frame time (s)\n0.016\n"), Some(1), "milliseconds"),
-        (times("Frame,FrameTime [us]\n1,16000\n"), Some(1), "milliseconds"),
+        (times("Frame,FrameTime [Hz]\n1,60\n"), Some(1), "milliseconds"),
         (times("1,16.6\n2,16.7\n"), Some(1), "more than one value"),
         (times("100,16\n101,17\n102,16\n"), Some(1), "more than one value"),
         (times("time,ms\n0,16\n16,17\n"), Some(2), "more than one value"),
@@ -100,7 +99,12 @@ fn a_table_that_could_be_misread_is_refused_with_its_line_and_cause() {
     }
 }
 
-const SAMPLES: [&str; 8] = [
+const TABLES: usize = 8;
+const SAMPLES: [&str; 12] = [
+    captures::EUROC,
+    captures::MANGOHUD,
+    captures::UNREAL,
+    captures::CAPFRAMEX,
     SCRIPT,
     TUM,
     PLAIN,
@@ -124,7 +128,7 @@ proptest! {
         let mut bytes = SAMPLES[sample].replace("input = \"lap.csv\"", "").into_bytes();
         for (place, removed, splice, byte) in edits {
             // Most damage to a scenario's words is only bad TOML, so its numbers get more.
-            let open = |&at: &usize| sample < 4 || byte < 64 || bytes[at].is_ascii_digit();
+            let open = |&at: &usize| sample < TABLES || byte < 64 || bytes[at].is_ascii_digit();
             let at = *place.get(&(0..bytes.len()).filter(open).collect::<Vec<_>>());
             bytes.splice(at + 1 - removed..=at, SPLICES.get(splice).map_or(vec![byte], |text| text.as_bytes().to_vec()));
         }
@@ -136,4 +140,17 @@ proptest! {
             run.0.draw();
         }
     }
+}
+
+#[test]
+fn a_scenario_in_memory_takes_its_files_from_memory() {
+    let text = b"clock.rate = 10\n[[node]]\nname = 'drone'\ntrajectory.file = 'flight.txt'";
+    let flight: &[u8] = b"0 0 0 0 0 0 0 1\n1 5 0 0 0 0 0 1";
+    let mut run = Scenario::from_memory("test.toml", text, &[("flight.txt", flight)]).unwrap().build().unwrap();
+    (0..10).for_each(|_| step(&mut run));
+    let [x, ..] = run.0.transform(run.0.find("drone").unwrap()).unwrap().position();
+    assert!((x - 5.0).abs() < 1e-9, "{x}");
+
+    let refusal = Scenario::from_memory("test.toml", text, &[]).unwrap_err().to_string();
+    assert!(refusal.contains("flight.txt") && refusal.contains("not given"), "{refusal}");
 }
