@@ -2,6 +2,11 @@
 
 mod export;
 mod judder;
+#[cfg(target_os = "linux")]
+mod long_runs;
+mod manual;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod recordings;
 mod refusals;
 mod run;

@@ -1,4 +1,5 @@
-//! Motion that is smooth at any frame rate, over a simulation that is bit-for-bit the same at any frame rate.
+//! Motion that is smooth at any frame rate, over a simulation that is bit-for-bit the same at any frame rate: a fixed
+//! timestep, transform interpolation, camera rigs and determinism, for any engine.
 //!
 //! ```
 //! use evenstep::{Follow, LookAt, Motion, Node, Rate, Simulation};
@@ -17,8 +18,16 @@
 //! it also works alone: [`Clock`], [`Spring`], [`Scheduler`], [`ConstraintSystem`], [`PoseBuffer`] and
 //! [`SnapshotSystem`]. [`Verify`] and [`JudderMeter`] check the result.
 //!
-//! Space is right-handed, with +Y up and forward along −Z. Units are metres, seconds and radians, and quaternions are
-//! `[x, y, z, w]`. 2D is the XY plane.
+//! This page is the guide. The rest of the manual is in the repository's `docs` folder.
+//!
+// A link's first definition counts, so here the guide's links lead to types, and not to other pages of the manual.
+//! [server poses]: Remote
+//! [rigs]: Stage
+//! [physics]: Authority::Physics
+//! [ray]: Frame::ray
+//! [2d]: View2d
+//!
+#![doc = include_str!("../guide.md")]
 
 mod authority;
 mod comparison;
@@ -75,8 +84,6 @@ pub use serde as __serde;
 mod manual {
     #[doc = include_str!("../../../README.md")]
     struct Readme;
-    #[doc = include_str!("../../../docs/guide.md")]
-    struct Guide;
     #[doc = include_str!("../../../docs/cameras.md")]
     struct Cameras;
     #[doc = include_str!("../../../docs/sameness.md")]
