@@ -12,13 +12,13 @@ pub enum Authority {
     /// The game's own code.
     #[default]
     Manual,
-    /// A recorded trajectory.
+    /// A recorded [`Trajectory`](crate::Trajectory).
     Animation,
     /// [`Motion`](crate::Motion), timed moves and paths.
     Kinematic,
     /// A physics engine.
     Physics,
-    /// Rigs.
+    /// Rigs, such as [`Follow`](crate::Follow) and [`LookAt`](crate::LookAt).
     Constraint,
     /// Poses from another machine.
     Network,
@@ -41,9 +41,9 @@ impl fmt::Display for Authority {
 pub struct Conflict {
     /// The node that was written.
     pub node: NodeLabel,
-    /// Its authority.
+    /// The authority that owns the node.
     pub owner: Authority,
-    /// The authority that wrote.
+    /// The authority whose write was refused.
     pub writer: Authority,
 }
 

@@ -27,13 +27,14 @@ impl fmt::Display for StateHash {
     }
 }
 
-/// Where two runs first part.
+/// The first step, node and field in which two runs differ.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
     /// The first step after which the states differ. 0 is the state before any step.
     pub step: u64,
-    /// The node's name, or its id if it has none. `None` for state that is no node's, such as a resource.
+    /// The node's name, or its id if it has no name. `None` if the state belongs to no node, such as a resource, or if
+    /// only hashes were kept.
     pub node: Option<String>,
     /// The path of the field, such as `position.x`. `None` if only hashes were kept.
     pub field: Option<String>,
@@ -70,7 +71,7 @@ pub enum Comparison {
     Identical {
         /// How many steps were compared.
         steps: u64,
-        /// Their hashes, folded by [`StateHash::then`].
+        /// The hashes of those steps, combined by [`StateHash::then`].
         hash: StateHash,
         /// Whether a recording ended without being finished, as after a crash.
         cut_short: bool,
@@ -79,29 +80,29 @@ pub enum Comparison {
         /// Whether only poses were compared, as for a recording of another release. The hashes are then the recording's.
         only_poses: bool,
     },
-    /// The runs were given the same, and parted.
+    /// The runs had the same setup and input, but their states differ.
     Different(Difference),
-    /// The runs were not given the same, so a difference between them means nothing.
+    /// The runs had different setups or input, so a difference between them means nothing.
     NotComparable(Mismatch),
 }
 
-/// Why two runs are not comparable, with each one's value.
+/// Why two runs are not comparable. A pair holds the value from each run.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// They were made by versions that compute steps differently.
+    /// The runs were made by versions that compute steps differently.
     SimulationVersion([String; 2]),
-    /// Their rates differ.
+    /// The step rates differ.
     Rate([Rate; 2]),
-    /// Their seeds differ.
+    /// The random seeds differ.
     Seed([u64; 2]),
-    /// The file of this name differs, or only one has it.
+    /// The attached file with this name differs between the recordings, or only one of them has it.
     Scenario(String),
-    /// They were recorded from different steps.
+    /// The recordings start at different steps.
     FirstStep([u64; 2]),
     /// This is the first step whose input differs, or before which different commands were given.
     Input(u64),
-    /// The recording is of a release that computes steps differently, and this is where the poses part.
+    /// The recording comes from a release that computes steps differently. This is the first pose that differs.
     Poses(Difference),
 }
 

@@ -11,7 +11,7 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The id is of no node in the scene: it was despawned, or a restore went back to before its spawn.
+    /// The id names no node in the scene. The node was despawned, or a restore went back to before its spawn.
     #[error("node {0} is not in the scene. It was despawned, or a restore undid its spawn.")]
     StaleNode(NodeId),
     /// A transform was written by someone who does not own it.
@@ -23,9 +23,9 @@ pub enum Error {
     InvalidValue {
         /// The node that the value was meant for.
         node: Option<NodeLabel>,
-        /// Which value it was.
+        /// The name of the value.
         field: &'static str,
-        /// What would be right.
+        /// What the value must be, such as "finite and above 0".
         expected: &'static str,
     },
     /// The new parent is the node itself or one of its descendants.
@@ -34,7 +34,7 @@ pub enum Error {
     ParentCycle {
         /// The node that was to move.
         node: NodeLabel,
-        /// The parent that it was to get.
+        /// The parent that was asked for.
         parent: NodeLabel,
     },
     /// The node lacks the component that the call works on.
@@ -73,7 +73,7 @@ pub enum Error {
     /// State could not be serialised, or saved state has a type that the scene does not know.
     #[error("{0}")]
     State(String),
-    /// The bytes are not those of a sound recording or snapshot.
+    /// The bytes are not a valid recording or snapshot.
     #[error("{0}")]
     Damaged(String),
     /// A recording or a snapshot was written by a later release.
@@ -82,16 +82,16 @@ pub enum Error {
     NewerFormat {
         /// The kind of file.
         file: &'static str,
-        /// Its format version.
+        /// The file's format version.
         version: u32,
-        /// The latest that this release reads.
+        /// The latest format version that this release reads.
         known: u32,
     },
     /// The reader or the writer of a recording failed.
     #[error("{message}")]
     #[non_exhaustive]
     Io {
-        /// How it failed.
+        /// The kind of I/O error.
         kind: std::io::ErrorKind,
         /// What failed, as a sentence.
         message: String,
@@ -102,7 +102,7 @@ pub enum Error {
     /// Anything else. A game's own system can fail with this.
     #[error("{0}")]
     Other(String),
-    /// A snapshot or a recording would take more memory to load than it may.
+    /// Loading a snapshot or a recording would take more memory than is allowed.
     #[error("{0}")]
     TooLarge(String),
 }
@@ -126,7 +126,7 @@ macro_rules! kinds {
         }
 
         impl Error {
-            /// Which variant it is.
+            /// Returns the error's variant, without its data.
             pub fn kind(&self) -> ErrorKind {
                 match self {
                     $(Self::$variant { .. } => ErrorKind::$variant,)+
@@ -160,7 +160,7 @@ kinds! {
 }
 
 impl Error {
-    /// An [`Error::InvalidValue`] that reads "`field` must be `expected`".
+    /// Creates an [`Error::InvalidValue`] that reads "`field` must be `expected`".
     pub fn invalid(field: &'static str, expected: &'static str) -> Self {
         Self::InvalidValue { node: None, field, expected }
     }

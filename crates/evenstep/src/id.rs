@@ -28,7 +28,7 @@ impl NodeId {
         u64::from(self.generation) << 32 | u64::from(self.slot)
     }
 
-    /// The inverse of [`NodeId::to_bits`]. `None` for a number that is no id's.
+    /// Converts a number from [`NodeId::to_bits`] back to an id. Returns `None` if the number is not a valid id.
     pub fn from_bits(bits: u64) -> Option<Self> {
         let (slot, generation) = (bits as u32, (bits >> 32) as u32);
         (generation % 2 == 1).then_some(Self { slot, generation })

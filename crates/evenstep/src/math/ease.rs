@@ -3,26 +3,26 @@
 use super::clamp;
 use serde::{Deserialize, Serialize};
 
-/// How a timed change spreads over its time.
+/// An easing curve: how a timed change speeds up and slows down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ease {
-    /// At one speed.
+    /// Keeps a constant speed.
     #[default]
     Linear,
-    /// From rest to rest: `3t² − 2t³`.
+    /// Starts and ends at rest: `3t² − 2t³`.
     Smooth,
-    /// From rest to rest with no jolt at either end: `6t⁵ − 15t⁴ + 10t³`.
+    /// Starts and ends at rest, with no acceleration at either end: `6t⁵ − 15t⁴ + 10t³`.
     Smoother,
-    /// From rest: `t²`.
+    /// Starts at rest and speeds up: `t²`.
     In,
-    /// To rest: `1 − (1 − t)²`.
+    /// Slows down and ends at rest: `1 − (1 − t)²`.
     Out,
 }
 
 impl Ease {
-    /// The share that is done at `t` of the time. `t` is clamped to [0, 1].
+    /// Returns the progress, from 0 to 1, after the fraction `t` of the time. `t` is clamped to [0, 1].
     pub fn at(self, t: f64) -> f64 {
         let t = clamp(t, 0.0, 1.0);
         match self {

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x4, f64x4, prelude::*};
 
-/// `f32` or `f64`, as the numbers of a bulk write. State is always `f64`, which holds either exactly.
+/// The number type of a bulk write: `f32` or `f64`. State is always `f64`, which holds either exactly.
 pub trait Precision: sealed::Float {}
 impl Precision for f32 {}
 impl Precision for f64 {}

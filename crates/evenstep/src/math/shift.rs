@@ -4,7 +4,8 @@ use super::{IntoRotation, IntoVector, Transform, World, quaternion, vector};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// How a jump maps points, vectors and rotations: what a component applies to those that it stores.
+/// The change of coordinates that a teleport, warp or reparent makes. A component applies it to the points, vectors and
+/// rotations that it stores.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shift {
     pub(crate) affine: DAffine3,
@@ -68,22 +69,22 @@ impl Shift {
         Transform { position: self.map_point(pose.position), rotation: self.map_rotation(pose.rotation), ..*pose }
     }
 
-    /// Where a point goes.
+    /// Maps a point.
     pub fn point(&self, point: impl IntoVector) -> [f64; 3] {
         self.map_point(vector(point)).to_array()
     }
 
-    /// What a velocity or an offset becomes: turned and scaled.
+    /// Maps a velocity or an offset. The vector is rotated and scaled, but not translated.
     pub fn vector(&self, value: impl IntoVector) -> [f64; 3] {
         self.map_vector(vector(value)).to_array()
     }
 
-    /// What an axis or an angular velocity becomes: only turned.
+    /// Maps an axis or an angular velocity. The vector is only rotated.
     pub fn axis(&self, axis: impl IntoVector) -> [f64; 3] {
         (self.rotation * vector(axis)).to_array()
     }
 
-    /// What a rotation becomes.
+    /// Maps a rotation.
     pub fn rotation(&self, rotation: impl IntoRotation) -> [f64; 4] {
         self.map_rotation(quaternion(rotation)).to_array()
     }

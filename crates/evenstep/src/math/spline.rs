@@ -86,12 +86,12 @@ fn arc_length(span: &[DVec3; 4], from: f64, to: f64) -> f64 {
 }
 
 impl Spline {
-    /// From the first point to the last.
+    /// Creates an open curve from the first point to the last. It needs at least two different points.
     pub fn through(points: impl IntoIterator<Item = impl IntoVector>) -> Result<Self> {
         Self::new(points.into_iter().map(vector).collect(), false)
     }
 
-    /// Through every point and back to the first.
+    /// Creates a closed curve through every point and back to the first. It needs at least three points.
     pub fn looped(points: impl IntoIterator<Item = impl IntoVector>) -> Result<Self> {
         Self::new(points.into_iter().map(vector).collect(), true)
     }
@@ -104,12 +104,12 @@ impl Spline {
         Points { points: points.into(), closed }.try_into()
     }
 
-    /// The whole length.
+    /// The length of the whole curve, in metres.
     pub fn length(&self) -> f64 {
         self.0.distances[self.0.distances.len() - 1]
     }
 
-    /// The point at `distance` along the curve. Past its ends a loop wraps and any other curve stops.
+    /// Returns the point `distance` metres along the curve. A loop wraps round, and an open curve stops at its ends.
     pub fn point_at(&self, distance: f64) -> [f64; 3] {
         self.sample(distance).0.to_array()
     }

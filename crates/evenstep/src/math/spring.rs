@@ -129,10 +129,11 @@ impl Sprung {
     }
 }
 
-/// A damped spring, solved exactly, so its path is the same at every step rate. Behind a goal at a steady speed `v`
-/// it lags by `2ζv/ω`.
+/// A damped spring that is solved exactly, so its path is the same at every step rate. Behind a goal at a steady speed
+/// `v` it lags by `2ζv/ω`, where `ζ` is the damping ratio and `ω` is 2π times the frequency.
 ///
-/// Rigs take one as their tuning, and a plain number is a critically damped one of that frequency. It also works alone:
+/// Rigs take a spring as their tuning. A plain number converts to a critically damped spring of that frequency, in
+/// hertz. A spring also works alone:
 ///
 /// ```
 /// let mut spring = evenstep::Spring::new(2.0).starting_at([0.0; 3]);
@@ -154,25 +155,25 @@ impl From<f64> for Spring {
 }
 
 impl Spring {
-    /// Critically damped, with this natural frequency in hertz.
+    /// Creates a critically damped spring with this natural frequency, in hertz.
     pub fn new(frequency: f64) -> Self {
         Self::per_axis([frequency; 3])
     }
 
-    /// Critically damped, with a frequency for each axis.
+    /// Creates a critically damped spring with a natural frequency for each axis, in hertz.
     pub fn per_axis(frequency: impl IntoVector) -> Self {
         let damper = Damper { frequency: vector(frequency), damping_ratio: 1.0, terms: Terms::default() };
         Self { damper, start: None, state: None }
     }
 
-    /// Sets ζ. Under 1 it overshoots; over 1 it creeps.
+    /// Sets the damping ratio ζ, which is 1 by default. Under 1 the spring overshoots, and over 1 it settles slowly.
     #[must_use]
     pub fn damping_ratio(mut self, ratio: f64) -> Self {
         self.damper = Damper { damping_ratio: ratio, terms: Terms::default(), ..self.damper };
         self
     }
 
-    /// Puts it at rest at `position`. Otherwise, alone, it starts on its first goal.
+    /// Puts the spring at rest at `position`. Without this, a spring that is stepped alone starts at its first goal.
     #[must_use]
     pub fn starting_at(self, position: impl IntoVector) -> Self {
         Self { start: Some(vector(position)), state: None, ..self }
@@ -193,7 +194,7 @@ impl Spring {
         Ok(position.to_array())
     }
 
-    /// The velocity after the last step.
+    /// The velocity after the last step, in units a second.
     pub fn velocity(&self) -> [f64; 3] {
         self.state.map_or([0.0; 3], |state| state.velocity.to_array())
     }

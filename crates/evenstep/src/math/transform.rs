@@ -22,16 +22,16 @@ impl Default for Transform {
 }
 
 impl Transform {
-    /// At the origin, unturned and unscaled.
+    /// The transform that changes nothing: at the origin, with no rotation and a scale of 1.
     pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
 
-    /// At `position`, unturned and unscaled.
+    /// Creates a transform at `position`, with no rotation and a scale of 1.
     #[inline]
     pub fn at(position: impl IntoVector) -> Self {
         Self::IDENTITY.with_position(position)
     }
 
-    /// In the XY plane, turned by `angle` from +X towards +Y.
+    /// Creates a transform in the XY plane, turned by `angle` radians from +X towards +Y.
     pub fn at_2d([x, y]: [impl Into<f64>; 2], angle: impl Into<f64>) -> Self {
         Self::at([x.into(), y.into(), 0.0]).turned([0.0, 0.0, angle.into()])
     }
@@ -57,8 +57,8 @@ impl Transform {
         Self { scale: vector(scale), ..self }
     }
 
-    /// Turns in place about `turn`, in the parent's axes, by its length in radians.
-    /// Unlike the standard library's `sin`, this gives the same bits on every platform.
+    /// Rotates the transform in place about the axis `turn`, given in the parent's axes. The vector's length is the
+    /// angle in radians. Unlike the standard library's `sin`, this gives the same bits on every platform.
     #[must_use]
     pub fn turned(self, turn: impl IntoVector) -> Self {
         Self { rotation: rotation::exp(vector(turn)) * self.rotation, ..self }
@@ -87,18 +87,19 @@ impl Transform {
         [self.position.x as f32, self.position.y as f32]
     }
 
-    /// The angle of the turned X axis, from +X towards +Y.
+    /// The rotation in the XY plane: the angle of the local X axis, in radians from +X towards +Y.
     pub fn angle_2d(&self) -> f32 {
         let x = self.rotation * DVec3::X;
         libm::atan2(x.y, x.x) as f32
     }
 
-    /// A direction in this transform's axes, in its parent's. `[0.0, 0.0, -1.0]` gives forward.
+    /// Rotates a direction from this transform's axes into its parent's. `[0.0, 0.0, -1.0]` gives the forward
+    /// direction.
     pub fn direction(&self, local: impl IntoVector) -> [f64; 3] {
         (self.rotation * vector(local)).to_array()
     }
 
-    /// A point in this transform's frame, in its parent's.
+    /// Converts a point from this transform's space to its parent's: scales, rotates and then translates it.
     pub fn point(&self, local: impl IntoVector) -> [f64; 3] {
         (self.position + self.rotation * (self.scale * vector(local))).to_array()
     }
@@ -143,7 +144,7 @@ impl Transform {
     }
 }
 
-/// `parent * child` is the child's transform in the parent's parent's frame, just as a scene works it out.
+/// `parent * child` composes two transforms just as a scene does. If `parent` is a world transform, so is the result.
 impl std::ops::Mul for Transform {
     type Output = Self;
 

@@ -20,18 +20,19 @@ pub struct FollowPath {
 }
 
 impl FollowPath {
-    /// From the start of `path`, at `speed` metres a second. A negative speed goes backwards.
+    /// Creates a component that starts at the beginning of `path` and moves at `speed` m/s. A negative speed goes
+    /// backwards.
     pub fn new(path: Spline, speed: f64) -> Self {
         Self { path, speed, distance: 0.0, facing: false, placement: Shift::IDENTITY }
     }
 
-    /// Replaces the speed.
+    /// Replaces the speed, in m/s.
     #[must_use]
     pub fn with_speed(self, speed: f64) -> Self {
         Self { speed, ..self }
     }
 
-    /// Puts it this far along the path.
+    /// Sets the node's distance along the path, in metres.
     #[must_use]
     pub fn with_distance(self, distance: f64) -> Self {
         Self { distance, ..self }
@@ -43,7 +44,7 @@ impl FollowPath {
         Self { facing: true, ..self }
     }
 
-    /// How far along the path it is.
+    /// The node's distance along the path, in metres.
     pub fn distance(&self) -> f64 {
         self.distance
     }

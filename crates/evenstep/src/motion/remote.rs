@@ -36,10 +36,11 @@ struct Played {
 
 /// Plays poses from another machine on a node, in its parent's frame, under [`Authority::Network`].
 ///
-/// Poses may come late, out of order, twice or not at all. The node runs just far enough behind them that it seldom runs
-/// out, and follows the drift of the sender's clock. When it does run out it holds, or guesses for a capped time.
+/// Poses may arrive late, out of order, twice or not at all. Playback is delayed just enough that it seldom runs out of
+/// poses, and it follows the drift of the sender's clock. When the poses do run out, the node holds still, or
+/// extrapolates for the time set by [`Remote::guess_for`].
 ///
-/// [`Remote::new`] has a clock of its own. Nodes from one machine should share one, by [`Remote::of`].
+/// A remote from [`Remote::new`] keeps its own clock. Nodes from one machine should share a clock: see [`Remote::of`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Remote {
     /// In the order of their times.
@@ -72,7 +73,7 @@ impl Default for Remote {
 }
 
 impl Remote {
-    /// Creates a remote with no poses yet, which holds when they run out and waits at most 0.5 s for them.
+    /// Creates a remote with its own clock and no poses yet. Its delay is at most 0.5 s, and it does not extrapolate.
     pub fn new() -> Self {
         let (samples, arrivals, clock) = Default::default();
         Self {
@@ -91,24 +92,26 @@ impl Remote {
         }
     }
 
-    /// Creates a remote that plays by the clock of the [`Sender`] on the node `sender`. It holds if that is gone.
+    /// Creates a remote that plays by the clock of the [`Sender`] on the node `sender`. If the sender is removed, the
+    /// remote's node holds still.
     pub fn of(sender: NodeId) -> Self {
         Self { link: Some(Link { sender, era: 0, delay: 0.0 }), ..Self::new() }
     }
 
-    /// Sets the most that the delay may grow to, up to a second. With a sender, it is the sender's that counts.
+    /// Sets the longest playback delay, from 0 to 1 s. The default is 0.5 s. A remote that has a [`Sender`] uses the
+    /// sender's limit instead.
     #[must_use]
     pub fn max_delay(self, seconds: f64) -> Self {
         Self { max_delay: seconds, ..self }
     }
 
-    /// Goes on at its last velocity for up to `seconds` when the poses run out.
+    /// Extrapolates at the last velocity for up to `seconds` when the poses run out. The default is 0.
     #[must_use]
     pub fn guess_for(self, seconds: f64) -> Self {
         Self { guess_for: seconds, ..self }
     }
 
-    /// How far it is behind a pose that came by the quickest way, in seconds.
+    /// The playback delay, in seconds, on top of the fastest recent delivery of a pose.
     pub fn delay(&self) -> f64 {
         let own = self.lag.map_or(0.0, |lag| lag - self.arrivals.quickest());
         self.link.map_or(own, |link| link.delay)
@@ -119,9 +122,9 @@ impl Remote {
         self.starved
     }
 
-    /// Takes in the pose that a node had at `time` on the sender's clock. `cuts` is how often the sender has teleported
-    /// it, so that a cut is noticed whichever packets are lost. Call it in a step, with poses from the step's
-    /// [`Messages`](crate::Messages), and the run replays.
+    /// Gives the remote on `node` the pose that the node had at `time`, in seconds on the sender's clock. `cuts` counts
+    /// how often the sender has teleported the node, so that a teleport is noticed even if packets are lost. For the
+    /// run to replay, call this in a step, with poses from the step's [`Messages`](crate::Messages).
     ///
     /// What a shared node receives between steps is undone by a rollback. In a game that rolls back, receive in the
     /// step, or make the remotes and their sender [local](crate::Node::local).

@@ -72,24 +72,25 @@ impl Sender {
     /// The delay until there are enough poses to judge from. It bridges 10 poses a second.
     const FIRST_DELAY: f64 = 0.2;
 
-    /// Creates a sender that has not been heard from, and whose poses are waited for at most 0.5 s.
+    /// Creates a sender that has received no poses yet. Its playback delay is at most 0.5 s.
     pub fn new() -> Self {
         let (clock, arrivals, news) = Default::default();
         Self { clock, arrivals, news, newest: None, lag: None, max_delay: 0.5, strays: 0, era: 0, playing: None }
     }
 
-    /// Sets the most that the delay may grow to, up to a second.
+    /// Sets the longest playback delay, from 0 to 1 s. The default is 0.5 s.
     #[must_use]
     pub fn max_delay(self, seconds: f64) -> Self {
         Self { max_delay: seconds, ..self }
     }
 
-    /// How far its remotes are behind a pose that came by the quickest way, in seconds.
+    /// The playback delay of the sender's remotes, in seconds, on top of the fastest recent delivery of a pose.
     pub fn delay(&self) -> f64 {
         self.lag.map_or(0.0, |lag| lag - self.arrivals.quickest())
     }
 
-    /// The sender's time that its remotes were at when the last step ended. `None` until a pose has been played.
+    /// The time that playback had reached at the end of the last step, in seconds on the sender's clock. `None` until a
+    /// pose has been played.
     pub fn time(&self) -> Option<f64> {
         self.playing.map(|playing| playing.to)
     }

@@ -40,7 +40,7 @@ pub struct MoveTo {
 }
 
 impl MoveTo {
-    /// To `position`, in `seconds` of simulation time.
+    /// Creates a move to the local `position` that takes `seconds` of simulation time.
     pub fn new(position: impl IntoVector, seconds: f64) -> Self {
         Self { position: vector(position), timer: Timer::new(seconds) }
     }
@@ -86,7 +86,7 @@ pub struct RotateTo {
 }
 
 impl RotateTo {
-    /// To `rotation`, in `seconds` of simulation time.
+    /// Creates a turn to the local `rotation` that takes `seconds` of simulation time.
     pub fn new(rotation: impl IntoRotation, seconds: f64) -> Self {
         let given = quaternion(rotation);
         Self { rotation: rotation::unit(given).unwrap_or(given), timer: Timer::new(seconds) }

@@ -23,8 +23,8 @@ pub struct Trajectory {
 }
 
 impl Trajectory {
-    /// From poses with their timestamps in seconds, which must not go back. Where one is repeated, the playback
-    /// arrives at the first of those poses and goes on from the last. Scale is not played.
+    /// Creates a trajectory from pairs of a timestamp in seconds and a pose. Timestamps must not decrease. If several
+    /// poses share a timestamp, playback arrives at the first of them and goes on from the last. Scale is not played.
     pub fn new(samples: impl IntoIterator<Item = (f64, Transform)>) -> Result<Self> {
         let mut first = None;
         let sample = |(time, pose): (f64, Transform)| {

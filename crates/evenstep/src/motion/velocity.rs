@@ -18,45 +18,45 @@ pub struct Motion {
 }
 
 impl Motion {
-    /// In a straight line, in metres a second.
+    /// Creates a motion in a straight line, with this velocity in m/s.
     pub fn linear(velocity: impl IntoVector) -> Self {
         Self::default().with_velocity(velocity)
     }
 
-    /// Turning in place about this vector, at its length in radians a second.
+    /// Creates a motion that spins in place about this vector. The vector's length is the speed in radians a second.
     pub fn spin(angular_velocity: impl IntoVector) -> Self {
         Self::default().with_angular_velocity(angular_velocity)
     }
 
-    /// Replaces the velocity.
+    /// Replaces the velocity, in m/s.
     #[must_use]
     pub fn with_velocity(self, velocity: impl IntoVector) -> Self {
         Self { velocity: vector(velocity), ..self }
     }
 
-    /// Replaces the acceleration.
+    /// Replaces the acceleration, in m/s².
     #[must_use]
     pub fn with_acceleration(self, acceleration: impl IntoVector) -> Self {
         Self { acceleration: vector(acceleration), ..self }
     }
 
-    /// Replaces the angular velocity.
+    /// Replaces the angular velocity: an axis whose length is the speed in radians a second.
     #[must_use]
     pub fn with_angular_velocity(self, angular_velocity: impl IntoVector) -> Self {
         Self { angular_velocity: vector(angular_velocity), ..self }
     }
 
-    /// The velocity.
+    /// The velocity, in m/s.
     pub fn velocity(&self) -> [f64; 3] {
         self.velocity.to_array()
     }
 
-    /// The acceleration.
+    /// The acceleration, in m/s².
     pub fn acceleration(&self) -> [f64; 3] {
         self.acceleration.to_array()
     }
 
-    /// The angular velocity.
+    /// The angular velocity: an axis whose length is the speed in radians a second.
     pub fn angular_velocity(&self) -> [f64; 3] {
         self.angular_velocity.to_array()
     }

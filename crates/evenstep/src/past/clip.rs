@@ -36,13 +36,13 @@ impl Clip {
         Self { steps, shown: None, projector: Projector::new() }
     }
 
-    /// Its first and its last moment, in the time of the simulation that it is from.
+    /// The clip's start and end, in seconds of the simulation that it was copied from.
     pub fn span(&self) -> [f64; 2] {
         [self.steps[0].start, self.steps[self.steps.len() - 1].end]
     }
 
-    /// Draws the moment at `time`, or the nearer end if that is outside its span. Going back to an earlier step, or
-    /// far ahead, is a cut for every node.
+    /// Draws the clip at `time`, in seconds, clamped to [`Clip::span`]. Going back to an earlier step, or far ahead, is
+    /// a cut for every node.
     pub fn draw(&mut self, time: f64) -> Frame<'_> {
         let wanted = self.steps.partition_point(|step| step.is_over_at(time)).min(self.steps.len() - 1);
         let (first, sequence) = match self.shown.replace(wanted) {
@@ -58,7 +58,7 @@ impl Clip {
         self.projector.poses.draw_captured(self.steps[wanted].alpha_at(time))
     }
 
-    /// Its pose buffer, for settings such as the origin and motion vectors.
+    /// The clip's pose buffer, for settings such as the origin and motion vectors.
     pub fn poses_mut(&mut self) -> &mut PoseBuffer {
         &mut self.projector.poses
     }

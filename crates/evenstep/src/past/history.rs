@@ -6,10 +6,11 @@ use crate::present::{Captured, RenderPose};
 use crate::scene::{Bits, NodeId, Scene};
 use std::collections::{BTreeMap, VecDeque};
 
-/// Where chosen nodes were drawn over a bounded time, for lag compensation, a kill-cam or a ghost lap.
+/// Remembers where chosen nodes were recently drawn, for lag compensation, a kill-cam or a ghost lap.
 ///
-/// Each [`Simulation`](crate::Simulation) has one, which keeps a second and tracks no node at first. It is not state:
-/// a rollback leaves it as the steps were first drawn. It has no fades, overrides or look that a step had yet to take.
+/// Each [`Simulation`](crate::Simulation) has a history. By default it keeps one second and tracks no node. It is not
+/// state: after a rollback it still holds the steps as they were first drawn. It leaves out the fades after
+/// corrections, overrides, and look input that no step had taken yet.
 ///
 /// It takes 184 bytes for each node in each step, and 264 more for one that has a lens, shake, a fast spin or a cubic
 /// blend. Once it is full, it allocates only if a step has more to keep than those before it.
@@ -46,7 +47,7 @@ impl History {
         Self { length: 1.0, tracked, tracks_all: false, steps, spare, most_extras: 0, seen: 0, slots }
     }
 
-    /// Sets how many seconds of simulation time it keeps, up to an hour.
+    /// Sets how many seconds of simulation time the history keeps, up to an hour. The default is 1.
     pub fn set_length(&mut self, seconds: f64) -> Result {
         require(seconds > 0.0 && seconds <= 3600.0, "the length of a history", "above 0 and at most 3600 seconds")?;
         self.length = seconds;
@@ -55,17 +56,18 @@ impl History {
         Ok(())
     }
 
-    /// Keeps a node from the next step on, with its descendants and its ancestors.
+    /// Tracks a node from the next step on, together with its descendants and its ancestors.
     pub fn track(&mut self, node: NodeId) {
         self.tracked.insert(node, None);
     }
 
-    /// Stops keeping a node for its own sake, and says whether it was tracked. Its past stays until that is too old.
+    /// Stops tracking a node, and returns whether it was tracked. The node is still kept if an ancestor or a descendant
+    /// is tracked. Its past poses stay until they are too old.
     pub fn untrack(&mut self, node: NodeId) -> bool {
         self.tracked.remove(&node).is_some()
     }
 
-    /// Sets whether it keeps every node, tracked or not, as a kill-cam needs.
+    /// Sets whether the history keeps every node, tracked or not, as a kill-cam needs. This is off by default.
     pub fn set_tracks_all(&mut self, tracks_all: bool) {
         self.tracks_all = tracks_all;
     }
@@ -75,7 +77,7 @@ impl History {
         self.spare.extend(self.steps.drain(..));
     }
 
-    /// The first and the last moment that it has, in simulation time.
+    /// The earliest and the latest time in the history, in simulation seconds. `None` if the history is empty.
     pub fn span(&self) -> Option<[f64; 2]> {
         Some([self.steps.front()?.start, self.steps.back()?.end])
     }
@@ -93,7 +95,8 @@ impl History {
         step.strides.world(node, step.alpha_at(time)).map(|world| RenderPose::of(&world))
     }
 
-    /// Copies all that it has into a clip, which draws frames of its own while the game goes on.
+    /// Copies the whole history into a [`Clip`], which draws its own frames while the game goes on. It is an error if
+    /// the history is empty.
     pub fn clip(&self) -> Result<Clip> {
         if self.steps.is_empty() {
             return Err(Error::Unavailable("the history is empty. Track a node, and run a step."));
@@ -101,7 +104,7 @@ impl History {
         Ok(Clip::new(self.steps.iter().cloned().collect()))
     }
 
-    /// About how many bytes its steps take.
+    /// The approximate memory that the history uses, in bytes.
     pub fn memory(&self) -> usize {
         self.steps.iter().chain(&self.spare).map(|step| size_of::<KeptStep>() + step.strides.memory()).sum()
     }

@@ -11,7 +11,7 @@ use crate::time::Alpha;
 use std::io::Read;
 use std::time::Duration;
 
-/// A recording that plays from its poses, with no simulation: that of any game, and of any release.
+/// Plays a recording from its stored poses, with no simulation. The recording may come from any game and any release.
 ///
 /// It reads as it plays, so its memory does not grow with the recording's length. A recording has the shared nodes
 /// only, and no channels but lenses.
@@ -45,7 +45,8 @@ struct Stage {
 }
 
 impl<R: Read> Recording<R> {
-    /// Plays it from the poses that it holds, from where it has been read to. A light recording has none.
+    /// Starts playback from the stored poses, at the step that has been read so far. It is an error for a
+    /// [light](crate::Recorder::light) recording, which has no poses.
     pub fn poses(self) -> Result<Playback<R>> {
         let (step, last, had_lenses) = Default::default();
         let mut stage = Stage { projector: Projector::new(), number: 0, step, last, had_lenses };
@@ -66,7 +67,7 @@ impl<R: Read> Playback<R> {
         Ok(self.draw())
     }
 
-    /// Goes to the end of the next step, and says whether there was one.
+    /// Goes to the end of the next step. Returns `false` if the recording has no more steps.
     pub fn next_step(&mut self) -> Result<bool> {
         let (source, has_departures) = (&mut self.recording.source, self.recording.has_departures);
         let (memory_limit, is_first) = (source.memory_limit(), source.step == self.recording.header.first_step);
@@ -111,12 +112,12 @@ impl<R: Read> Playback<R> {
 }
 
 impl<R> Playback<R> {
-    /// Draws the moment that it has reached.
+    /// Draws a frame at the current playback time.
     pub fn draw(&mut self) -> Frame<'_> {
         self.draw_at(if self.shown_time < self.time() { self.stage.step.alpha_at(self.shown_time) } else { 1.0 })
     }
 
-    /// Draws the step that it has reached at `alpha`.
+    /// Draws the current step at `alpha`.
     pub fn draw_at(&mut self, alpha: impl Into<Alpha>) -> Frame<'_> {
         self.stage.projector.poses.draw_captured(alpha)
     }
@@ -127,12 +128,12 @@ impl<R> Playback<R> {
         &self.stage.projector.scene
     }
 
-    /// The number of the step that it has reached.
+    /// The number of the current step.
     pub fn step(&self) -> u64 {
         self.stage.number
     }
 
-    /// The simulation time at the end of that step, in seconds.
+    /// The simulation time at the end of the current step, in seconds.
     pub fn time(&self) -> f64 {
         self.stage.step.end
     }
@@ -142,12 +143,12 @@ impl<R> Playback<R> {
         self.recording.has_departures
     }
 
-    /// Whether it has come to the end of a recording that was not finished, as after a crash.
+    /// Whether playback has reached the end of a recording that was never finished, as after a crash.
     pub fn is_cut_short(&self) -> bool {
         self.recording.source.is_cut_short
     }
 
-    /// Its pose buffer, for settings such as the origin and motion vectors.
+    /// The playback's pose buffer, for settings such as the origin and motion vectors.
     pub fn poses_mut(&mut self) -> &mut PoseBuffer {
         &mut self.stage.projector.poses
     }

@@ -8,7 +8,7 @@ use crate::math::{IntoVector, World, vector};
 use crate::scene::{NodeId, Scene};
 use crate::time::Alpha;
 
-/// The one store of previous and current local poses, from which frames are drawn by interpolation.
+/// Stores each node's previous and current local pose, and draws frames by interpolating between them.
 ///
 /// It tracks every node of its scene unless told not to. It owns all that it draws from, so a render thread can keep
 /// a clone, bring it up to date with `clone_from` or [`PoseBuffer::swap_captured`], and call
@@ -56,7 +56,7 @@ impl std::fmt::Debug for PoseBuffer {
 }
 
 impl PoseBuffer {
-    /// The pose buffer of `scene`. A scene has one at a time, so any earlier one stops working.
+    /// Creates the pose buffer of `scene`. A scene has only one at a time, so any earlier buffer stops working.
     pub fn new(scene: &mut Scene) -> Self {
         Self { captured: Captured::new(scene), painter: Painter::default() }
     }
@@ -97,8 +97,8 @@ impl PoseBuffer {
         Some(RenderPose::of(&World::of_root(&pairs.blended(slot, self.captured.effective(alpha.into())))))
     }
 
-    /// Takes in what has been done to the scene between steps: spawns, despawns, jumps, and writes to untracked nodes.
-    /// A capture and a draw do this themselves.
+    /// Brings the buffer up to date with changes made to the scene between steps: spawns, despawns, jumps, and writes
+    /// to untracked nodes. A capture and [`PoseBuffer::draw`] do this themselves.
     pub fn sync(&mut self, scene: &Scene) -> Result {
         self.captured.sync(scene)
     }
@@ -109,17 +109,17 @@ impl PoseBuffer {
         Ok(self.draw_captured(alpha))
     }
 
-    /// Draws a frame from what the buffer has, without the scene: what has been done to that since the last capture,
-    /// draw or [`PoseBuffer::sync`] is not shown.
+    /// Draws a frame at `alpha` without reading the scene. Changes made to the scene since the last capture, draw or
+    /// [`PoseBuffer::sync`] are not shown.
     pub fn draw_captured(&mut self, alpha: impl Into<Alpha>) -> Frame<'_> {
         self.captured.set_alpha(alpha.into());
         self.paint();
         self.frame(Report::none())
     }
 
-    /// Exchanges what the two have captured, with their settings, and copies nothing. Each goes on from its own last
-    /// frame. A simulation's thread can so fill spare clones by `clone_from`, and send them to the render thread.
-    /// It is refused unless both are clones of one buffer.
+    /// Swaps the captured poses and the settings of two buffers, without copying. Each buffer goes on from its own last
+    /// frame. The simulation thread can thus fill spare clones by `clone_from` and send them to the render thread. It
+    /// is an error unless both are clones of the same buffer.
     pub fn swap_captured(&mut self, other: &mut Self) -> Result {
         let (own, others) = (self.captured.source, other.captured.source);
         if own.reader != others.reader || !own.is_copy || !others.is_copy {
@@ -131,7 +131,8 @@ impl PoseBuffer {
         Ok(())
     }
 
-    /// With `false`, every node is drawn at its current pose. The simulation is the same either way.
+    /// Turns interpolation on, which is the default, or off. When it is off, every node is drawn at its current pose.
+    /// The simulation is the same either way.
     pub fn set_interpolation(&mut self, interpolate: bool) {
         self.captured.settings.interpolate = interpolate;
     }
@@ -152,7 +153,7 @@ impl PoseBuffer {
         Ok(())
     }
 
-    /// Lays a change over a node's blended pose until another is set, or `None`.
+    /// Sets a draw-only [`Override`] of a node's blended pose. It lasts until it is replaced, or cleared with `None`.
     pub fn set_override(&mut self, node: NodeId, over: Option<Override>) -> Result {
         let slot = self.captured.pairs.slot(node).ok_or(Error::StaleNode(node))?;
         let label = || crate::NodeLabel { id: node, name: None };
@@ -161,7 +162,7 @@ impl PoseBuffer {
         Ok(())
     }
 
-    /// Scales every shake in the picture: 0 turns it off, for players who get motion sick.
+    /// Scales all drawn shake. The default is 1, and 0 turns shake off, for players who get motion sick.
     pub fn set_shake_scale(&mut self, scale: f64) -> Result {
         not_negative(scale, "shake scale")?;
         self.captured.pairs.shake_scale = scale;
@@ -169,8 +170,8 @@ impl PoseBuffer {
         Ok(())
     }
 
-    /// Sets the simulation time in which a [correction](Scene::correct) or a rollback fades to 37%. It is 0.1 s at
-    /// first. With 0, the corrected pose is shown at once.
+    /// Sets how fast the visible error fades after a [correction](Scene::correct) or a rollback: it falls to 37% in
+    /// `seconds` of simulation time. The default is 0.1 s. With 0, the corrected pose is shown at once.
     pub fn set_fade_time(&mut self, seconds: f64) -> Result {
         not_negative(seconds, "fade time")?;
         self.captured.set_fade_time(seconds);
@@ -182,7 +183,7 @@ impl PoseBuffer {
         self.painter.set_motion_vectors(keep);
     }
 
-    /// Draws with another instruction set than the best, to test or measure it.
+    /// Forces the instruction set that drawing uses, for tests and benchmarks. By default the best one is used.
     pub fn set_simd_level(&mut self, level: SimdLevel) {
         self.captured.settings.level = level.level;
         self.captured.touch_all();

@@ -59,27 +59,28 @@ impl RenderPose {
         self.pose.scale()
     }
 
-    /// As [`Transform::position_2d`].
+    /// The position's x and y.
     pub fn position_2d(&self) -> [f32; 2] {
         self.pose.position_2d()
     }
 
-    /// As [`Transform::angle_2d`].
+    /// The rotation in the XY plane, in radians from +X towards +Y.
     pub fn angle_2d(&self) -> f32 {
         self.pose.angle_2d()
     }
 
-    /// As [`Transform::direction`].
+    /// Rotates a local direction by this pose's rotation. `[0.0, 0.0, -1.0]` gives the forward direction.
     pub fn direction(&self, local: impl IntoVector) -> [f64; 3] {
         self.pose.direction(local)
     }
 
-    /// Its matrix, relative to `origin`.
+    /// Returns the pose as a matrix, with its translation relative to `origin`.
     pub fn matrix(&self, origin: impl IntoVector) -> Matrix {
         Matrix::narrow(&DAffine3 { translation: self.affine.translation - vector(origin), ..self.affine })
     }
 
-    /// The same numbers as a transform. They depend on the frame rate, so a simulation that is given them does too.
+    /// Converts the pose to a [`Transform`]. The values depend on the frame rate, so a simulation that uses them is no
+    /// longer deterministic.
     pub fn to_frame_dependent_transform(&self) -> Transform {
         self.pose
     }
@@ -108,7 +109,7 @@ impl Report {
     }
 }
 
-/// One picture, ready to draw. It only reads.
+/// A read-only view of one drawn frame: each node's interpolated pose and matrix, and a report of the steps that ran.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
     pub(super) captured: &'a Captured,
@@ -124,7 +125,7 @@ impl<'a> Frame<'a> {
         &all[..all.len().min(self.captured.source.slots as usize)]
     }
 
-    /// One node's matrix.
+    /// Returns one node's world matrix relative to [`Frame::origin`], or `None` if the node is not drawn.
     pub fn matrix(&self, node: NodeId) -> Option<Matrix> {
         self.matrices().get(self.captured.pairs.slot(node)? as usize).copied()
     }
@@ -162,8 +163,8 @@ impl<'a> Frame<'a> {
         self.write_columns_in(std::iter::once(0..self.matrices().len()), out)
     }
 
-    /// [`Frame::write_columns`] for the [changed ranges](Frame::changed_ranges) alone. It keeps a buffer up to date if
-    /// that is given every frame.
+    /// Like [`Frame::write_columns`], but writes only the [changed ranges](Frame::changed_ranges). To keep a buffer up
+    /// to date, call this with the same buffer in every frame.
     pub fn write_changed_columns(&self, out: &mut [[[f32; 4]; 4]]) -> Result {
         self.write_columns_in(self.changed_ranges(), out)
     }
@@ -190,8 +191,9 @@ impl<'a> Frame<'a> {
         Some(self.matrix(camera)?.view())
     }
 
-    /// The matrices of the frame before, for motion vectors, once [`PoseBuffer::set_motion_vectors`](crate::PoseBuffer::set_motion_vectors) is on. They are
-    /// relative to this frame's origin and carried through any warp. A node that is new or cut has this frame's.
+    /// The previous frame's matrices, for motion vectors. `None` unless
+    /// [`PoseBuffer::set_motion_vectors`](crate::PoseBuffer::set_motion_vectors) is on. They are relative to this
+    /// frame's origin, and are moved along with any warp. A node that is new or was cut gets this frame's matrix.
     pub fn previous_matrices(&self) -> Option<&'a [Matrix]> {
         self.painter.previous_matrices()?.get(..self.captured.source.slots as usize)
     }
@@ -250,21 +252,22 @@ impl<'a> Frame<'a> {
         Some([End::Previous, End::Current].map(|end| RenderPose::of(&self.captured.pairs.world(slot, end))))
     }
 
-    /// A node's blended channel, if it has been written.
+    /// Returns the blended value of a node's channel, or `None` if it has not been written.
     pub fn channel<T>(&self, node: NodeId, channel: Channel<T>) -> Option<T> {
         let slot = self.captured.pairs.slot(node)?;
         self.captured.channels.blended(slot, &channel, self.captured.pairs.alpha(slot))
     }
 
-    /// The time on a [`Sender`]'s clock at which this frame shows its remotes. `None` until one of its poses has been
-    /// played. Send it with a shot, for the server to look up in its [`History`](crate::History).
+    /// The time at which this frame shows a [`Sender`]'s remotes, in seconds on the sender's clock. `None` until one of
+    /// the sender's poses has been played. When the player fires, send this time for the server to look up in its
+    /// [`History`](crate::History).
     pub fn sender_time(&self, sender: NodeId) -> Option<f64> {
         let slot = self.captured.pairs.slot(sender)?;
         let [_, span] = self.captured.channels.ends(slot, Sender::CHANNEL.name)?;
         Some(lerp(span.x, span.y, self.captured.pairs.alpha(slot)))
     }
 
-    /// The nodes whose cut, or whose ancestor's, this frame is the first to show. A renderer should drop motion blur
+    /// The nodes that were cut since the last frame, directly or with an ancestor. A renderer should drop motion blur
     /// and temporal history for them.
     pub fn cuts(&self) -> &'a [NodeId] {
         self.painter.cuts()
@@ -275,7 +278,8 @@ impl<'a> Frame<'a> {
         self.cuts().binary_search(&node).is_ok()
     }
 
-    /// The clock's alpha. With interpolation off, nodes are drawn at their current pose whatever it is.
+    /// How far this frame is from the previous step to the current one. With interpolation off, nodes are drawn at
+    /// their current pose whatever the alpha is.
     pub fn alpha(&self) -> Alpha {
         self.captured.settings.alpha
     }
@@ -285,7 +289,8 @@ impl<'a> Frame<'a> {
         self.report.steps
     }
 
-    /// The simulation time that has been dropped since the last frame.
+    /// The simulation time that was dropped since the last frame, because too many steps were due. See
+    /// [`Clock::max_steps`](crate::Clock::max_steps).
     pub fn dropped(&self) -> Duration {
         self.report.dropped
     }

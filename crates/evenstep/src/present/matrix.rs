@@ -22,7 +22,7 @@ impl Matrix {
     /// The matrix that changes nothing. The default is all zeros, which draws nothing.
     pub const IDENTITY: Self = Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]] };
 
-    /// From a 4×4 matrix by columns, as glTF stores one. Its last row is left out.
+    /// Creates a matrix from the four columns of a 4×4 matrix, as glTF stores them. The last row is ignored.
     pub fn from_columns(columns: [[f32; 4]; 4]) -> Self {
         Self { rows: std::array::from_fn(|row| columns.map(|column| column[row])) }
     }
@@ -33,12 +33,12 @@ impl Matrix {
         inverse.is_finite().then(|| Self::narrow(&inverse))
     }
 
-    /// Where the local origin goes.
+    /// The translation, which is the last column.
     pub fn translation(&self) -> [f32; 3] {
         self.rows.map(|row| row[3])
     }
 
-    /// Where a local point goes.
+    /// Transforms a point by the matrix.
     pub fn transform_point(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
         self.rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
     }

@@ -13,7 +13,8 @@ impl FloatingOrigin {
     /// Within this of the origin, an `f32` is exact to 0.008 mm.
     const REACH: f64 = 128.0;
 
-    /// The origin for a camera at `position`. It changes when the camera is over 128 m from it along an axis.
+    /// Returns the origin to use for a camera at `position`. The origin moves to the camera when the camera is over 128
+    /// m from it along any axis.
     pub fn follow(&mut self, position: impl IntoVector) -> [f64; 3] {
         let position = vector(position);
         if position.is_finite() && (position - self.0).abs().max_element() > Self::REACH {

@@ -7,7 +7,7 @@ use crate::rig::Lens;
 use crate::scene::{Channel, NONE, NodeId};
 use glam::{BVec2, DVec2};
 
-/// A 2D game's screen.
+/// Describes a 2D game's screen for [`Frame::view_2d`]: its size, its Y direction and its pixel snapping.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Screen2d {
@@ -21,17 +21,17 @@ impl Screen2d {
     /// How far a free camera went in its last frame. It has no pair of step poses to tell that by.
     pub(crate) const FRAME_TRAVEL: Channel<[f64; 2]> = Channel::vector("evenstep.frame_travel");
 
-    /// Of this width and height in the game's own pixels, however large the window is, with +Y up.
+    /// Creates a screen of this width and height, with +Y up. The size is in the game's own pixels, not the window's.
     pub fn new(size: [f32; 2]) -> Self {
         Self { size, y_down: false, pixel: None, followed: None }
     }
 
-    /// Has the world's +Y point down the screen.
+    /// Makes the world's +Y point down the screen.
     pub fn y_down(self) -> Self {
         Self { y_down: true, ..self }
     }
 
-    /// Snaps the camera and sprites to one grid, of this many world units to a pixel.
+    /// Snaps the camera and sprites to one pixel grid. `pixel` is the size of a pixel in world units.
     pub fn snap(self, pixel: f32) -> Self {
         Self { pixel: Some(pixel), ..self }
     }
@@ -49,10 +49,10 @@ impl Screen2d {
 pub struct View2d {
     /// The point of the world in the middle of the screen, snapped if the screen snaps.
     pub target: [f32; 2],
-    /// From world units to a screen that is 2 wide and 2 high, with +Y down. So y is negative where +Y is up.
-    /// Negate y to draw to a render target of macroquad's, which it turns over.
+    /// The scale from world units to a screen that is 2 wide and 2 high, with +Y down. Its y is therefore negative if
+    /// the world's +Y is up. Negate y to draw to a macroquad render target, which macroquad flips.
     pub zoom: [f32; 2],
-    /// In degrees.
+    /// The rotation of the view, in degrees.
     pub rotation: f32,
     /// The camera's true position less `target`, in world units. Shift the upscaled picture back by it to scroll smoothly.
     pub remainder: [f32; 2],
@@ -108,7 +108,8 @@ impl Frame<'_> {
         self.channel(camera, Lens::CHANNEL).map(Lens::from_picture)
     }
 
-    /// A camera as a 2D game wants it. The view is as high as its orthographic lens, or without one as the screen.
+    /// Returns a camera's 2D view for this frame. The view's height in world units is that of the camera's orthographic
+    /// lens, or that of the screen if there is no such lens.
     pub fn view_2d(&self, camera: NodeId, screen: Screen2d) -> Result<View2d> {
         let ([width, height], pixel) = (screen.size.map(f64::from), screen.pixel.map(f64::from));
         positive(width, "the screen's width").and(positive(height, "the screen's height"))?;

@@ -30,23 +30,23 @@ impl Ray {
         })
     }
 
-    /// Where it starts. That of a frame starts on the camera's near plane.
+    /// The ray's start, in the world. A ray from [`Frame::ray`] starts on the camera's near plane.
     pub fn origin(&self) -> [f64; 3] {
         self.origin.to_array()
     }
 
-    /// Its direction, as a unit vector.
+    /// The ray's direction, as a unit vector.
     pub fn direction(&self) -> [f64; 3] {
         self.direction.to_array()
     }
 
-    /// The point that is `distance` along it.
+    /// Returns the point `distance` metres along the ray.
     pub fn at(&self, distance: f64) -> [f64; 3] {
         (self.origin + self.direction * distance).to_array()
     }
 }
 
-/// From the origin along −Z.
+/// The default ray starts at the origin and points along −Z.
 impl Default for Ray {
     fn default() -> Self {
         Self { origin: DVec3::ZERO, direction: DVec3::NEG_Z }

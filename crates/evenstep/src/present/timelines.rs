@@ -27,13 +27,14 @@ pub struct SnapshotSystem {
 }
 
 impl SnapshotSystem {
-    /// Captures every node that is not in another snapshot system's subtree.
+    /// Creates a system that captures every node outside the subtrees of other snapshot systems.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Captures `root` and its descendants, but for those in a deeper system's subtree, for a scheduler with a rate of
-    /// its own. No other system captures them while this one lasts. A buffer takes up to 255 of these.
+    /// Creates a system that captures `root` and its descendants, for a scheduler with its own rate. It leaves out the
+    /// subtree of any system further down. No other system captures its nodes until it is disposed. A buffer can have
+    /// up to 255 such systems.
     pub fn for_subtree(buffer: &mut PoseBuffer, scene: &Scene, root: NodeId) -> Result<Self> {
         buffer.sync(scene)?;
         scene.slot(root)?;
@@ -48,8 +49,8 @@ impl SnapshotSystem {
         buffer.captured.capture(step.scene, timeline, dt)
     }
 
-    /// Sets the alpha that the subtree is drawn at from now on: its own scheduler's. Without a subtree it does nothing,
-    /// since those nodes take the alpha that the draw is given.
+    /// Sets the alpha that the subtree is drawn at from now on. Pass the alpha of the subtree's own clock. A system
+    /// without a subtree ignores this, since its nodes use the alpha that is passed to the draw.
     pub fn set_alpha(&self, buffer: &mut PoseBuffer, alpha: impl Into<Alpha>) -> Result {
         if let Some(place) = self.timeline(buffer)?.checked_sub(1) {
             buffer.captured.timeline_alphas[usize::from(place)] = Some(alpha.into());

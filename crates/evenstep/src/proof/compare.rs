@@ -105,8 +105,9 @@ impl<R: Read> Recording<R> {
 
     /// Runs the rest of the recording in `sim`, which has been built as the recorded one was, and compares every step.
     ///
-    /// Of a recording from [another release](Recording::is_of_this_release), only the poses are compared, and runs
-    /// whose poses part are not comparable. A light one has no poses, so it is run and is always not comparable.
+    /// For a recording from [another release](Recording::is_of_this_release), only the poses are compared. If they
+    /// differ, the result is [`Comparison::NotComparable`]. A light recording from another release has no poses, so it
+    /// is run but is never comparable.
     pub fn replay<I: Input>(self, sim: &mut Simulation<I>) -> Result<Comparison> {
         self.replay_with(sim, |_| Ok(()))
     }
@@ -135,8 +136,8 @@ impl<R: Read> Recording<R> {
         })
     }
 
-    /// Brings `sim` forward to the end of `step`, from the last keyframe before that. To go back, open the recording
-    /// again and build a new simulation. If the runs part on the way, that is [`Error::Diverged`].
+    /// Advances `sim` to the end of `step`, starting from the last keyframe before it. To go back, open the recording
+    /// again and build a new simulation. Returns [`Error::Diverged`] if `sim` differs from the recording on the way.
     pub fn seek<I: Input>(&mut self, sim: &mut Simulation<I>, step: u64) -> Result {
         self.seek_with(sim, step, |_| Ok(()))
     }
@@ -170,8 +171,9 @@ impl<R: Read> Recording<R> {
         Ok(())
     }
 
-    /// Runs the next step in `sim`, for a player that draws between steps. It says whether there was one, and a
-    /// difference from the recording is [`Error::Diverged`]. A light recording of another release plays unchecked.
+    /// Runs the next recorded step in `sim`, so that the caller can draw between steps. Returns `false` at the end of
+    /// the recording, and [`Error::Diverged`] if `sim` differs from it. A light recording from another release plays
+    /// unchecked.
     pub fn play_step<I: Input>(&mut self, sim: &mut Simulation<I>) -> Result<bool> {
         self.play_step_with(sim, |_| Ok(()))
     }

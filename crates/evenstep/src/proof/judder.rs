@@ -5,13 +5,15 @@ use crate::math::{IntoVector, lerp, vector};
 use glam::DVec3;
 use std::collections::VecDeque;
 
-/// How smooth one node's picture was. Cuts and the first two steps are left out.
+/// Measures of how smoothly one node was drawn. Cuts and the first two steps are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Judder {
-    /// Of the frames during which the node moves in the simulation, the share drawn where the frame before was.
+    /// The fraction of frames that drew the node where the previous frame did, although it moved in the simulation. It
+    /// is 0 for smooth motion.
     pub held_share: f64,
-    /// The RMS of drawn velocity less simulated velocity over the time shown, over the RMS of simulated velocity.
+    /// The relative speed error: the root mean square (RMS) of drawn minus simulated velocity, divided by the RMS of
+    /// simulated velocity.
     pub speed_error: f64,
     /// The RMS of drawn velocity less simulated velocity, in metres a second. It also shows the judder of a node that
     /// should stand still, as one does in the frame of a camera that follows it rigidly.
@@ -69,7 +71,8 @@ impl JudderMeter {
         Self::default()
     }
 
-    /// Notes the node's position at the end of a step, and whether it jumped in that step.
+    /// Records the node's position at the end of a step, and whether it jumped in that step. `time` is in simulation
+    /// seconds, and must increase from step to step.
     pub fn step(&mut self, time: f64, position: impl IntoVector, jumped: bool) -> Result {
         let (position, last) = (vector(position), self.steps.back());
         finite_vector(position, "position")?;
@@ -86,9 +89,9 @@ impl JudderMeter {
         Ok(())
     }
 
-    /// Notes where a frame drew the node. `shown_time` is the simulation time that a smooth picture would show at
-    /// `wall_time`: the last step's, less `(1 − alpha)·dt`. Returns the drawn and the simulated speed since the frame
-    /// before, unless the frame is left out.
+    /// Records where a frame drew the node. Times are in seconds. `shown_time` is the simulation time that a smooth
+    /// picture would show at `wall_time`: the time of the last step, minus `(1 − alpha)·dt`. Returns the drawn and the
+    /// simulated speed since the previous frame, in m/s, or `None` if the frame is left out.
     pub fn frame(&mut self, wall_time: f64, shown_time: f64, position: impl IntoVector) -> Result<Option<[f64; 2]>> {
         let drawn = vector(position);
         finite_vector(drawn, "position")?;
@@ -115,7 +118,7 @@ impl JudderMeter {
         Ok(Some([drawn.length() / seconds, simulated.length() / seconds]))
     }
 
-    /// The figures so far.
+    /// Returns the measurements so far.
     pub fn judder(&self) -> Judder {
         let absolute_speed_error = (self.error / self.measured.max(1) as f64).sqrt();
         if self.moving == 0 {

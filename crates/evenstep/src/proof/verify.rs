@@ -7,9 +7,9 @@ use crate::state::{Difference, StateHash, StateWriter, Tape};
 use crate::step::{HostStep, Input, Random};
 use std::time::Duration;
 
-/// The part of a game that lives outside its [`Simulation`], as [`Verify`] drives it. `()` is a game with none.
+/// The part of a game that lives outside its [`Simulation`], for [`Verify`] to run. Use `()` if there is no such part.
 pub trait Game<I> {
-    /// Called before each step, to give it its input. What it gives must depend on the step's number alone.
+    /// Called before each step, to set that step's input. The input must depend only on the step's number.
     fn before_step(&mut self, _sim: &mut Simulation<I>) -> Result {
         Ok(())
     }
@@ -19,7 +19,7 @@ pub trait Game<I> {
         Ok(())
     }
 
-    /// The game's code in a frame. If it lets the picture into the game's state, the runs will differ.
+    /// Runs the game's code for a frame. If drawn poses get into the game's state here, the runs will differ.
     fn frame(&mut self, _frame: &Frame<'_>) {}
 
     /// Adds the game's own state to what is compared.
@@ -76,9 +76,9 @@ pub struct Verdict {
     pub runs: Vec<String>,
     /// How many steps were compared.
     pub steps: u64,
-    /// After how many of them the runs were not all the same.
+    /// The number of steps after which the runs were not all the same.
     pub differing_steps: u64,
-    /// The first difference, and which of `runs` it was in.
+    /// The first difference, and the index in `runs` of the run that had it.
     pub first: Option<(Difference, usize)>,
     /// The kinds of state that were compared: fields of nodes, components, resources and the game's own.
     pub covered: Vec<String>,
@@ -160,18 +160,19 @@ impl<I: Input, G: Game<I>> Run<I, G> {
 }
 
 impl Verify {
-    /// Compares this many steps.
+    /// Creates a check that runs and compares this many steps.
     pub fn steps(steps: u64) -> Self {
         Self { steps, nudge: None }
     }
 
-    /// [Nudges](crate::Scene::nudge) the node of this name at the end of this step, in one run, so the check must fail.
+    /// Makes the check fail on purpose. In one run, it [nudges](crate::Scene::nudge) the node with this name at the end
+    /// of `step`.
     pub fn nudge(self, step: u64, node: impl Into<String>) -> Self {
         Self { nudge: Some((step, node.into())), ..self }
     }
 
-    /// Checks the simulation that `build` makes, which it calls once for each run. An error from a system ends it,
-    /// unless that is a conflict of authority.
+    /// Runs the check, and calls `build` once for each run to make its simulation. An error from a system ends the
+    /// check, unless the error is a conflict of authority.
     pub fn run<I: Input, E: From<Error>>(
         self,
         mut build: impl FnMut() -> Result<Simulation<I>, E>,

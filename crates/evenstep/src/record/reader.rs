@@ -11,9 +11,9 @@ use crate::time::Rate;
 use std::collections::VecDeque;
 use std::io::Read;
 
-/// A recording that is being read, once and from its start, in memory that does not grow with its length.
+/// Reads a recording once from its start, in memory that does not grow with the recording's length.
 /// [`Recording::replay`] and [`Recording::diff`] check it. [`Recording::play_step`] shows it in a simulation, and
-/// [`Recording::poses`] without one.
+/// [`Recording::poses`] shows it without one.
 pub struct Recording<R> {
     pub(crate) header: Header,
     pub(crate) source: Source<R>,
@@ -52,8 +52,8 @@ impl<R: Read> Recording<R> {
         Self::open_within(source, usize::MAX)
     }
 
-    /// [`Recording::open`], with the [limit](crate::LoadOptions::memory_limit) on the memory that each of its chunks,
-    /// and each copy of the state in it, may take.
+    /// Like [`Recording::open`], but with a [memory limit](crate::LoadOptions::memory_limit) in bytes. The limit
+    /// applies to each chunk of the recording, and to each copy of the state in it.
     pub fn open_within(source: R, memory_limit: usize) -> Result<Self> {
         let mut chunks = FORMAT.open(source, memory_limit)?;
         let has_departures = chunks.version > 1;
@@ -74,7 +74,7 @@ impl<R: Read> Recording<R> {
         self.header.seed
     }
 
-    /// The rate of its first step.
+    /// The rate of the first recorded step.
     pub fn rate(&self) -> Rate {
         self.header.rate
     }
@@ -84,13 +84,14 @@ impl<R: Read> Recording<R> {
         self.header.files.get(name).map(|content| &content[..])
     }
 
-    /// Whether it has each step's fields, and so can name a difference's.
+    /// Whether the recording stores every field of each step, and so can name the node and field of a difference. It is
+    /// `false` for a [light](crate::Recorder::light) recording.
     pub fn has_fields(&self) -> bool {
         self.source.has_fields
     }
 
-    /// Whether the release that made it computes steps as this one does. If not, its hashes mean nothing here, and a
-    /// replay can only compare its poses.
+    /// Whether the release that made the recording computes steps as this one does. If not, the recorded hashes cannot
+    /// be checked, and a replay can only compare poses.
     pub fn is_of_this_release(&self) -> bool {
         let release = self.header.simulation_version.split(',').next();
         release.and_then(|release| release.strip_prefix("evenstep ")?.parse().ok()) == Some(SIMULATION_VERSION)

@@ -11,7 +11,7 @@ use serde_bytes::ByteBuf;
 use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 
-/// How to record a run: see [`Simulation::record`](crate::Simulation::record).
+/// The destination and the options of a recording. Pass it to [`Simulation::record`](crate::Simulation::record).
 #[must_use]
 pub struct Recorder {
     out: Box<dyn Write + Send + Sync>,
@@ -22,13 +22,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Creates a recorder that writes to `out` as the run goes: each step's input, commands, hash and fields, and a keyframe every
-    /// 250 steps.
+    /// Creates a recorder that writes to `out` as the run goes. By default it writes each step's input, commands, hash
+    /// and fields, and a keyframe every 250 steps.
     pub fn new(out: impl Write + Send + Sync + 'static) -> Self {
         Self { out: Box::new(out), files: BTreeMap::new(), fields: true, keyframe_every: 250, rollback_window: 0 }
     }
 
-    /// Keeps a file that says how the simulation is built, such as a level. Runs whose files differ are not comparable.
+    /// Attaches a file that says how the simulation is built, such as a level. Runs whose files differ are not
+    /// comparable.
     pub fn with_file(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
         self.files.insert(name.into(), content.into().into());
         self
@@ -40,7 +41,7 @@ impl Recorder {
         Self { fields: false, ..self }
     }
 
-    /// Sets how many steps apart the keyframes for seeking are. With 0 there are none.
+    /// Sets the number of steps between keyframes, which are used for seeking. The default is 250, and 0 means none.
     pub fn keyframe_every(self, steps: u64) -> Self {
         Self { keyframe_every: steps, ..self }
     }

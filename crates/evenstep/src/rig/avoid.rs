@@ -42,18 +42,20 @@ impl Default for Avoid {
 }
 
 impl Avoid {
-    /// With a ball of this radius, which should hold the corners of the near plane, and a margin of 0.1.
+    /// Creates a rig that treats the camera as a ball of `radius` metres, with a margin of 0.1 m. The ball should be
+    /// large enough to contain the corners of the near plane.
     pub fn new(radius: f64) -> Self {
         Self { radius, margin: 0.1, ease_out: 0.0, patience: 0.0, blocked_for: 0.0, line: None, mask: LayerSet::ALL }
     }
 
-    /// Sets how far short of a solid the ball stops.
+    /// Sets how far short of a solid the ball stops, in metres. The default is 0.1.
     #[must_use]
     pub fn margin(self, margin: f64) -> Self {
         Self { margin, ..self }
     }
 
-    /// Goes back out gently, by `1/e` of the way in each `seconds`. Only the distance is eased, never the orbit.
+    /// Eases the camera back out once the way is clear: the remaining gap falls to 37% (`1/e`) every `seconds`. The
+    /// default is 0, which is instant. Only the distance is eased, never the orbit.
     #[must_use]
     pub fn ease_out(self, seconds: f64) -> Self {
         Self { ease_out: seconds, ..self }
@@ -66,35 +68,36 @@ impl Avoid {
         Self { patience: seconds, ..self }
     }
 
-    /// Has it avoid only the solids that are on one of these layers, as bits, so that enemies or foliage do not move
-    /// the camera. A box has its [`Solid::layers`](crate::Solid::layers), and a rapier collider is on the layers of its
-    /// collision groups' memberships.
+    /// Avoids only the solids on one of these layers, given as bits, so that enemies or foliage do not move the camera.
+    /// A box is on its [`Solid::layers`](crate::Solid::layers). A rapier collider is on the layers of its collision
+    /// groups' memberships.
     #[must_use]
     pub fn mask(self, layers: u32) -> Self {
         Self { mask: LayerSet(layers), ..self }
     }
 
-    /// The layers that it avoids, which by default are all.
+    /// The layers that the camera avoids, as bits. By default it avoids all.
     pub fn get_mask(&self) -> u32 {
         self.mask.0
     }
 
-    /// The radius of its ball.
+    /// The radius of the camera's ball, in metres.
     pub fn radius(&self) -> f64 {
         self.radius
     }
 
-    /// How far short of a solid the ball stops.
+    /// How far short of a solid the ball stops, in metres.
     pub fn get_margin(&self) -> f64 {
         self.margin
     }
 
-    /// The time in which it goes back out by `1/e` of the way.
+    /// The time constant of [`Avoid::ease_out`], in seconds.
     pub fn get_ease_out(&self) -> f64 {
         self.ease_out
     }
 
-    /// The share of the line to its target that the last step kept: 1 where nothing was in the way.
+    /// The camera's distance from its target after the last step, as a fraction of the unobstructed distance. It is 1
+    /// if the camera was not pulled in.
     pub fn share(&self) -> f64 {
         self.line.map_or(1.0, |line| line.shares[1])
     }

@@ -16,27 +16,27 @@ pub struct Transition {
 }
 
 impl Transition {
-    /// A cut.
+    /// Changes shots at once, with no blend.
     pub const CUT: Self = Self { seconds: 0.0, ease: Ease::Linear, around: false };
 
-    /// A linear blend of position, rotation and lens that takes `seconds`. At 0 it is a cut.
+    /// Creates a linear blend of position, rotation and lens that takes `seconds`. With 0 it is a cut.
     pub fn over(seconds: f64) -> Self {
         Self { seconds, ..Self::CUT }
     }
 
-    /// Sets the ease.
+    /// Sets the ease, which is linear by default.
     #[must_use]
     pub fn ease(self, ease: Ease) -> Self {
         Self { ease, ..self }
     }
 
-    /// Where both shots have one target, goes round it and not through it.
+    /// Makes the camera circle the target and not pass through it, if both shots have the same target.
     #[must_use]
     pub fn around_target(self) -> Self {
         Self { around: true, ..self }
     }
 
-    /// How long it takes, which is 0 for a cut.
+    /// The length of the transition, in seconds. It is 0 for a cut.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }

@@ -13,8 +13,9 @@ use std::sync::Arc;
 /// Keeps a camera's view inside a box, or inside a polygon in the XY plane. The bounds are a place in the world,
 /// so only a warp of the whole scene moves them.
 ///
-/// In a box, the view of an orthographic lens is its rectangle, and that of a perspective one is the camera itself.
-/// In a polygon, it is what the lens sees of the plane z = 0. A view too large to fit is centred.
+/// In a box, an orthographic camera keeps its whole view rectangle inside, and a perspective camera keeps only its
+/// position inside. In a polygon, the camera keeps what it sees of the plane z = 0 inside. A view that is too large to
+/// fit is centred.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Confiner {
     bounds: Bounds,
@@ -42,18 +43,18 @@ enum Bounds {
 }
 
 impl Confiner {
-    /// A box with these corners.
+    /// Creates a confiner to the box with these corners, in the world.
     pub fn cuboid(min: impl IntoVector, max: impl IntoVector) -> Self {
         Self::of(Bounds::Cuboid { min: vector(min), max: vector(max) })
     }
 
-    /// The limits of a 2D level.
+    /// Creates a confiner to a rectangle in the XY plane, such as the limits of a 2D level. It does not limit z.
     pub fn rectangle<T: Into<f64>>(min: [T; 2], max: [T; 2]) -> Self {
         let [min, max] = [min, max].map(|corner| corner.map(T::into));
         Self::cuboid([min[0], min[1], -1e300], [max[0], max[1], 1e300])
     }
 
-    /// A polygon of 3 to 128 corners, which may be concave.
+    /// Creates a confiner to a polygon in the XY plane. The polygon has 3 to 128 corners, and may be concave.
     pub fn polygon<T: Into<f64>>(corners: impl IntoIterator<Item = [T; 2]>) -> Self {
         Self::of(Bounds::Polygon(corners.into_iter().map(|[x, y]| DVec2::new(x.into(), y.into())).collect()))
     }
@@ -69,8 +70,8 @@ impl Confiner {
         self.aspect
     }
 
-    /// Changes to the bounds of `room`, and eases the view from the old ones into them over `seconds`. If those are
-    /// its bounds already nothing changes, so it can be given the hero's room in every step. A cut ends the easing.
+    /// Changes to the bounds of `room`, and eases the view into them over `seconds`. Passing the current bounds changes
+    /// nothing, so you can pass the hero's room in every step. A cut ends the easing.
     #[must_use]
     pub fn ease_to(mut self, room: Self, seconds: f64) -> Self {
         /// Past this many rooms at once, the oldest is forgotten.

@@ -86,7 +86,7 @@ pub(super) enum Purpose {
     Trial(Option<Lens>),
 }
 
-/// A node's turn in the constraint pass, as a [`Stage`](crate::Stage) sees it. Poses are in the world's frame.
+/// What a [`Stage`](crate::Stage) reads and writes while it runs on a node. Poses are in world space.
 pub struct Rig<'a> {
     pub(super) scene: &'a mut Scene,
     pub(super) around: Surroundings<'a>,
@@ -115,7 +115,7 @@ impl<'a> Rig<'a> {
 }
 
 impl Rig<'_> {
-    /// The node whose turn it is.
+    /// The node that the stage is running on.
     pub fn node(&self) -> NodeId {
         self.node
     }
@@ -130,7 +130,7 @@ impl Rig<'_> {
         self.phase
     }
 
-    /// The seconds to advance by. It is 0 in a cut, and in a [trial](crate::Stage::apply).
+    /// The time to advance by, in seconds. It is 0 during a cut, and in a [trial](crate::Stage::apply).
     #[inline]
     pub fn dt(&self) -> f64 {
         self.dt
@@ -148,7 +148,8 @@ impl Rig<'_> {
         self.around.pose(self.scene, target.into())
     }
 
-    /// [`Rig::pose_of`] a camera, turned as its view is. The two differ under a mirrored or stretched parent.
+    /// Like [`Rig::pose_of`], but with the rotation of the camera's view. The two rotations differ under a mirrored or
+    /// stretched parent.
     pub fn view_of(&self, camera: NodeId) -> Option<Transform> {
         let pose = self.pose_of(camera)?;
         let Some(parent) = self.scene.parent(camera) else { return Some(pose) };
@@ -156,7 +157,7 @@ impl Rig<'_> {
         Some(Transform { rotation: parent.facing(parent.local_rotation(pose.rotation)), ..pose })
     }
 
-    /// Another node's shake, as [`Rig::add_shake`] takes it.
+    /// Returns another node's shake as `[offset, turn]`, in the form that [`Rig::add_shake`] takes.
     pub fn shake_of(&self, node: NodeId) -> [[f64; 3]; 2] {
         // A drawn pose has its shake in it already.
         let counts = self.around.poses.is_none() && self.pose_of(node).is_some();
@@ -166,20 +167,20 @@ impl Rig<'_> {
         [offset.to_array(), shake.turn.to_array()]
     }
 
-    /// The node's position and rotation before any stage of this turn: where a spring or a turn limit starts from.
+    /// The node's position and rotation before any of its stages ran. A spring or a turn limit starts from here.
     pub fn last_pose(&self) -> Transform {
         let Work { position, rotation, .. } =
             Work::starting_from(&self.scene.tree().transform(self.node.slot), self.parent);
         Transform { position, rotation, ..Transform::IDENTITY }
     }
 
-    /// The node's position so far.
+    /// The node's world position, as the stages so far have set it.
     #[inline]
     pub fn position(&self) -> [f64; 3] {
         self.work.position.to_array()
     }
 
-    /// The node's rotation so far.
+    /// The node's world rotation, as the stages so far have set it.
     #[inline]
     pub fn rotation(&self) -> [f64; 4] {
         self.work.rotation.to_array()
@@ -198,7 +199,8 @@ impl Rig<'_> {
         self.turn(rotation::unit(given).unwrap_or(given));
     }
 
-    /// Adds to the node's shake: an offset in the world's axes, and a turn in its own.
+    /// Adds to the node's shake. `offset` is in metres along the world's axes, and `turn` is in radians about the
+    /// node's own axes.
     pub fn add_shake(&mut self, offset: impl IntoVector, turn: impl IntoVector) {
         self.work.shake.position += vector(offset);
         self.work.shake.turn += vector(turn);
@@ -212,7 +214,7 @@ impl Rig<'_> {
         }
     }
 
-    /// Sets the node's lens. One that is not valid is left out.
+    /// Sets the node's lens. An invalid lens is ignored.
     pub fn set_lens(&mut self, lens: Lens) {
         match &mut self.purpose {
             Purpose::Real(_) => _ = self.scene.attach(self.node, lens),
@@ -243,18 +245,19 @@ impl Rig<'_> {
         self.solids().overlaps(vector(centre), radius)
     }
 
-    /// Makes this turn a cut, which passes on to the rigs on the node. If `like` is given, the step is drawn with
-    /// that node's motion. Otherwise the picture waits at the new pose until the next step.
+    /// Cuts the node, and the rigs that follow it. If `like` is given, this step is drawn with that node's motion.
+    /// Otherwise the node is drawn at its new pose until the next step.
     pub fn cut(&mut self, like: Option<NodeId>) {
         self.work.cut = Some(like);
     }
 
-    /// Adds a node to the running system. It has its turn in this pass.
+    /// Adds a node to the running constraint system. The node's rigs run later in this pass.
     pub fn track(&mut self, node: NodeId) -> crate::Result {
         self.system_for(node)?.track(self.scene, node)
     }
 
-    /// Removes a node from the running system. If it has not had its turn, it gets none.
+    /// Removes a node from the running constraint system, and returns whether it was tracked. If the node's rigs have
+    /// not run yet in this pass, they are skipped.
     pub fn untrack(&mut self, node: NodeId) -> crate::Result<bool> {
         self.system_for(node)?.untrack(self.scene, node)
     }

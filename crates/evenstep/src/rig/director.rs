@@ -15,11 +15,11 @@ struct Pairing {
     transition: Transition,
 }
 
-/// Makes its node show the enabled [`Shot`] of highest priority. It runs after all rigs, starts on its shot, and is cut
-/// when that is, also in the step that changes to it.
+/// Makes its node show the enabled [`Shot`] of highest priority. A director runs after all other rigs, and starts on
+/// its first shot with no blend. It is cut whenever its shot is cut, even in the step in which it changes to that shot.
 ///
-/// A blend keeps a level horizon level. One that is interrupted goes on from what is shown, and the shots that it was
-/// between go on moving. One whose old shot is cut or warped away goes on from where that shot was.
+/// A blend keeps a level horizon level. An interrupted blend goes on from the current view, and its two shots keep
+/// moving. If the old shot is cut or warped away, the blend goes on from where that shot was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Director {
     transition: Transition,
@@ -61,13 +61,14 @@ impl Director {
         Self { pairings: others.chain([Pairing { from, to, transition }]).collect(), ..self }
     }
 
-    /// Sets which part of a split screen it is, which is 0 by default. It shows that screen's shots, and those of none.
+    /// Sets the director's split-screen number, which is 0 by default. It shows the shots with the same
+    /// [`Shot::screen`], and the shots that have no screen.
     #[must_use]
     pub fn screen(self, screen: u32) -> Self {
         Self { screen, ..self }
     }
 
-    /// Which part of a split screen it is.
+    /// The director's split-screen number.
     pub fn get_screen(&self) -> u32 {
         self.screen
     }
@@ -77,12 +78,12 @@ impl Director {
         self.transition
     }
 
-    /// The shot that it shows, or is blending to.
+    /// The shot that the director shows, or is blending to.
     pub fn live(&self) -> Option<NodeId> {
         self.live
     }
 
-    /// How much of the view is the live shot's, from 0 to 1.
+    /// The eased progress of the blend to the live shot, from 0 to 1. It is 1 when there is no blend.
     pub fn progress(&self) -> f64 {
         self.blending.map_or(1.0, |blend| blend.progress())
     }

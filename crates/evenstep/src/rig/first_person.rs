@@ -28,19 +28,19 @@ impl Default for FirstPerson {
 }
 
 impl FirstPerson {
-    /// Looking along the world's −Z.
+    /// Creates a view that looks along the world's −Z, with a yaw and a pitch of 0.
     pub fn new() -> Self {
         Self { angles: Angles::default(), axes: Some(DQuat::IDENTITY), warped: DQuat::IDENTITY }
     }
 
-    /// Sets the yaw and the pitch.
+    /// Sets the yaw and the pitch, in radians.
     #[must_use]
     pub fn with_angles(mut self, yaw: f64, pitch: f64) -> Self {
         (self.angles.yaw, self.angles.pitch) = (yaw, pitch);
         self
     }
 
-    /// Clamps the pitch. By default it stays 0.001 short of straight up and straight down.
+    /// Limits the pitch, in radians. By default it stays 0.001 rad short of straight up and straight down.
     #[must_use]
     pub fn pitch_limits(mut self, min: f64, max: f64) -> Self {
         (self.angles.min_pitch, self.angles.max_pitch) = (min, max);
@@ -53,19 +53,20 @@ impl FirstPerson {
         Self { axes: None, ..self }
     }
 
-    /// Adds to the yaw and the pitch, as a step's own motion, which is blended: a stick, or recoil.
+    /// Adds to the yaw and the pitch, in radians. The turn is blended like any motion in a step, so use it for a stick
+    /// or recoil. For a mouse, use [`Simulation::look`](crate::Simulation::look).
     #[must_use]
     pub fn turn(mut self, yaw: f64, pitch: f64) -> Self {
         self.angles.turn(DVec2::new(yaw, pitch));
         self
     }
 
-    /// The yaw and the clamped pitch.
+    /// The yaw and the clamped pitch, in radians.
     pub fn angles(&self) -> [f64; 2] {
         self.angles.get().to_array()
     }
 
-    /// The least and the greatest pitch.
+    /// The least and the greatest pitch, in radians.
     pub fn get_pitch_limits(&self) -> [f64; 2] {
         [self.angles.min_pitch, self.angles.max_pitch]
     }

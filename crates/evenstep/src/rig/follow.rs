@@ -7,21 +7,21 @@ use crate::scene::Jump;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// Whose axes something is given in.
+/// The axes that an offset or a spring's frequencies are given in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Axes {
-    /// The world's, turned by any warps of the rig.
+    /// The world's axes, turned by any warps of the rig.
     #[default]
     World,
-    /// The target's, without its scale.
+    /// The target's axes, without its scale.
     Target,
-    /// The rig's own node's.
+    /// The axes of the node that has the rig.
     Camera,
 }
 
-/// Keeps a node at an offset from a target, on a spring or on the spot. It sets only the position.
+/// Keeps a node at an offset from a target, either rigidly or on a spring. It sets only the position.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Follow {
     target: Target,
@@ -34,13 +34,14 @@ pub struct Follow {
 }
 
 impl Follow {
-    /// On the target.
+    /// Creates a rig that keeps its node exactly at the target's position, with no offset and no spring.
     pub fn new(target: impl Into<Target>) -> Self {
         let (offset_axes, spring_axes) = Default::default();
         Self { target: target.into(), offset: DVec3::ZERO, offset_axes, spring: None, spring_axes, warped: None }
     }
 
-    /// A chase camera's place: `distance` behind the target and a third of that above it, in the target's axes.
+    /// Creates a chase camera that stays `distance` metres behind the target and a third of that above it, in the
+    /// target's axes.
     pub fn behind(target: impl Into<Target>, distance: f64) -> Self {
         Self::new(target).offset([0.0, distance / 3.0, distance]).offset_axes(Axes::Target)
     }
@@ -51,13 +52,13 @@ impl Follow {
         Self { target: target.into(), ..self }
     }
 
-    /// Sets the offset from the target.
+    /// Sets the offset from the target, in metres. The default is zero.
     #[must_use]
     pub fn offset(self, offset: impl IntoVector) -> Self {
         Self { offset: vector(offset), ..self }
     }
 
-    /// Sets the offset in the XY plane, in the pixels of a 2D game.
+    /// Sets the x and y of the offset, in the world units of a 2D game. The z is kept.
     #[must_use]
     pub fn offset_2d(self, [x, y]: [impl Into<f64>; 2]) -> Self {
         self.offset([x.into(), y.into(), self.offset.z])
@@ -69,7 +70,7 @@ impl Follow {
         Self { offset_axes, ..self }
     }
 
-    /// Puts the node on a [`Spring`], which starts at rest where the node is. A number is its frequency.
+    /// Puts the node on a [`Spring`], which starts at rest where the node is. A plain number is a frequency in hertz.
     #[must_use]
     pub fn spring(self, spring: impl Into<Spring>) -> Self {
         Self { spring: Some(spring.into().continuing(self.spring)), ..self }
@@ -81,7 +82,7 @@ impl Follow {
         Self { spring_axes, ..self }
     }
 
-    /// Steps it alone, with no scene: moves `camera` after `target` for `dt` seconds.
+    /// Steps the rig without a scene. Returns `camera` after it has followed `target` for `dt` seconds.
     #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
         Stage::validate(self)?;
@@ -100,7 +101,7 @@ impl Follow {
         self.offset_axes
     }
 
-    /// Its spring, if it has one.
+    /// The spring, if there is one.
     pub fn get_spring(&self) -> Option<Spring> {
         self.spring
     }

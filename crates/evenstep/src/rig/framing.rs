@@ -37,12 +37,13 @@ struct Last {
 }
 
 impl Framing {
-    /// By moving the camera, whose rotation is left alone, with the target `distance` in front of it.
+    /// Creates a rig that frames the target by moving the camera, and keeps the target `distance` metres in front of
+    /// it. The camera's rotation is left alone.
     pub fn by_moving(target: impl Into<Target>, distance: f64) -> Self {
         Self { distance: Some(distance), ..Self::by_turning(target) }
     }
 
-    /// By turning the camera, with no roll.
+    /// Creates a rig that frames the target by turning the camera, with no roll.
     pub fn by_turning(target: impl Into<Target>) -> Self {
         Self {
             target: target.into(),
@@ -64,7 +65,7 @@ impl Framing {
         Self { target: target.into(), last: None, ..self }
     }
 
-    /// Sets the place on the screen, which is the middle by default.
+    /// Sets where on the screen to keep the target, from −1 to 1 each way. The default is the middle, `[0.0, 0.0]`.
     #[must_use]
     pub fn screen_position(self, place: [f64; 2]) -> Self {
         Self { screen_position: place.into(), ..self }
@@ -82,7 +83,8 @@ impl Framing {
         Self { soft_zone: half_size.into(), ..self }
     }
 
-    /// Sets the time in which the way back to the dead zone shrinks by `1/e`, which is 0.3 s by default.
+    /// Sets how fast the camera catches up: the target's distance outside the dead zone falls to 37% (`1/e`) every
+    /// `seconds`. The default is 0.3 s.
     #[must_use]
     pub fn damping(self, seconds: f64) -> Self {
         Self { damping: seconds, ..self }
@@ -100,12 +102,12 @@ impl Framing {
         Self { aspect, ..self }
     }
 
-    /// How far in front it keeps the target, or `None` if it works by turning.
+    /// How far in front of the camera the target is kept, in metres. `None` if the rig frames by turning.
     pub fn distance(&self) -> Option<f64> {
         self.distance
     }
 
-    /// The place on the screen.
+    /// Where on the screen the target is kept, from −1 to 1 each way.
     pub fn get_screen_position(&self) -> [f64; 2] {
         self.screen_position.to_array()
     }
@@ -120,12 +122,12 @@ impl Framing {
         self.soft_zone.to_array()
     }
 
-    /// The time in which the way back to the dead zone shrinks by `1/e`.
+    /// The time constant of [`Framing::damping`], in seconds.
     pub fn get_damping(&self) -> f64 {
         self.damping
     }
 
-    /// How many seconds ahead of the target it frames.
+    /// The look-ahead time, in seconds.
     pub fn get_look_ahead(&self) -> f64 {
         self.look_ahead
     }

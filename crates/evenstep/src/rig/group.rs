@@ -7,8 +7,8 @@ use crate::scene::{Jump, NodeId, Scene};
 use glam::{DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// Keeps several nodes in view, each a ball with a weight that draws the middle of the view towards it.
-/// The view widens at once and narrows gently. A member that joins, leaves or is despawned fades in or out.
+/// Keeps several nodes in view. Each member is a ball, with a weight that pulls the middle of the view towards it. The
+/// view widens at once and narrows gently. A member that joins, leaves or is despawned fades in or out.
 ///
 /// A cut of any member cuts the camera. A warp takes the camera along only if it moves them all.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +45,8 @@ struct Last {
 }
 
 impl Group {
-    /// By moving the camera, whose rotation is left alone, as far back as it takes.
+    /// Creates an empty group that fits its members in view by moving the camera back. The camera's rotation is left
+    /// alone.
     pub fn by_distance() -> Self {
         Self {
             members: Vec::new(),
@@ -62,12 +63,13 @@ impl Group {
         }
     }
 
-    /// By the size of the camera's [`Lens`]. A perspective camera turns to the group, and an orthographic one slides.
+    /// Creates an empty group that fits its members in view by zooming the camera's [`Lens`]. A perspective camera also
+    /// turns towards the group, and an orthographic one slides.
     pub fn by_zoom() -> Self {
         Self { by_zoom: true, ..Self::by_distance() }
     }
 
-    /// Adds a member, or changes one.
+    /// Adds a member, or changes its weight and radius. `weight` must be above 0, and `radius` is in metres.
     #[must_use]
     pub fn with_member(mut self, node: NodeId, weight: f64, radius: f64) -> Self {
         let joining =
@@ -79,14 +81,15 @@ impl Group {
         self
     }
 
-    /// Lets a member go.
+    /// Removes a member, which fades out.
     #[must_use]
     pub fn without_member(mut self, node: NodeId) -> Self {
         self.members.iter_mut().filter(|member| member.node == node).for_each(|member| member.leaving = true);
         self
     }
 
-    /// Limits the distance, or the lens's field of view or height. `max` may be infinite.
+    /// Limits the camera's distance in metres. If the group zooms, this limits the field of view in radians, or the
+    /// height of an orthographic lens. `max` may be infinite.
     #[must_use]
     pub fn limits(self, min: f64, max: f64) -> Self {
         Self { min_size: min, max_size: Some(max).filter(|&max| max != f64::INFINITY), ..self }
@@ -98,13 +101,13 @@ impl Group {
         Self { fill, ..self }
     }
 
-    /// Sets the time in which the camera's lag shrinks by `1/e`, which is 0.3 s by default.
+    /// Sets how fast the camera catches up: its lag falls to 37% (`1/e`) every `seconds`. The default is 0.3 s.
     #[must_use]
     pub fn damping(self, seconds: f64) -> Self {
         Self { damping: seconds, ..self }
     }
 
-    /// Sets the time in which a member comes or goes, which is 0.5 s by default.
+    /// Sets how long a member takes to fade in or out. The default is 0.5 s.
     #[must_use]
     pub fn fade(self, seconds: f64) -> Self {
         Self { fade: seconds, ..self }
@@ -116,7 +119,7 @@ impl Group {
         Self { aspect, ..self }
     }
 
-    /// Each member that has not been let go, with its weight and its radius.
+    /// Lists the members as `(node, weight, radius)`, without those that are fading out.
     pub fn members(&self) -> impl Iterator<Item = (NodeId, f64, f64)> {
         self.members.iter().filter(|member| !member.leaving).map(|member| (member.node, member.weight, member.radius))
     }
@@ -131,7 +134,7 @@ impl Group {
         self.fill
     }
 
-    /// The time in which the camera's lag shrinks by `1/e`.
+    /// The time constant of [`Group::damping`], in seconds.
     pub fn get_damping(&self) -> f64 {
         self.damping
     }

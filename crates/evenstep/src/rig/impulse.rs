@@ -23,34 +23,34 @@ pub struct Impulse {
 }
 
 impl Impulse {
-    /// Creates an impulse that pushes a listener at `position` by up to `strength` metres, and those round it away from there.
-    /// It reaches 20 m, rises in 0.02 s, dies away in 0.4 s and swings at 8 Hz.
+    /// Creates an impulse at `position` that pushes listeners away from there by up to `strength` metres. By default it
+    /// reaches 20 m, rises in 0.02 s, dies away in 0.4 s and swings at 8 Hz.
     pub fn new(position: impl IntoVector, strength: f64) -> Self {
         let (position, age) = (vector(position), Stopwatch::default());
         Self { position, strength, direction: None, radius: 20.0, attack: 0.02, decay: 0.4, frequency: 8.0, age }
     }
 
-    /// Pushes every listener this way.
+    /// Pushes every listener in this world direction, instead of away from the impulse.
     pub fn direction(self, direction: impl IntoVector) -> Self {
         Self { direction: Some(vector(direction)), ..self }
     }
 
-    /// Sets the distance at which it has smoothly fallen to nothing.
+    /// Sets the distance at which the impulse has faded to nothing, in metres. The default is 20.
     pub fn radius(self, radius: f64) -> Self {
         Self { radius, ..self }
     }
 
-    /// Sets the seconds in which it rises, and those in which it then dies away.
+    /// Sets how long the impulse takes to rise and then to die away, in seconds. The defaults are 0.02 and 0.4.
     pub fn envelope(self, attack: f64, decay: f64) -> Self {
         Self { attack, decay, ..self }
     }
 
-    /// Sets how often it swings back and forth in a second. At 0 it is one push.
+    /// Sets how fast the impulse swings back and forth, in hertz. The default is 8, and 0 gives a single push.
     pub fn frequency(self, frequency: f64) -> Self {
         Self { frequency, ..self }
     }
 
-    /// Sets it off, for the listeners that the scene has now.
+    /// Sends the impulse to every [`ImpulseListener`] that is in the scene now.
     pub fn emit(self, scene: &mut Scene) -> Result {
         self.validate()?;
         scene.for_each::<ImpulseListener>(|scene, node| {
@@ -61,7 +61,7 @@ impl Impulse {
         })
     }
 
-    /// Refuses what [`Impulse::emit`] would.
+    /// Checks the settings, and returns the error that [`Impulse::emit`] would return.
     pub fn validate(&self) -> Result {
         finite_vector(self.position, "position").and(not_negative(self.strength, "strength"))?;
         let pointed = self.direction.is_none_or(|direction| direction.try_normalize().is_some());
@@ -95,12 +95,12 @@ impl ImpulseListener {
     /// A frozen listener's impulses do not age, so their number needs a limit.
     const MOST: usize = 64;
 
-    /// Creates a listener that feels impulses times `gain`. It feels the latest 64 at once.
+    /// Creates a listener that multiplies the strength of impulses by `gain`. Only the latest 64 impulses act on it.
     pub fn new(gain: f64) -> Self {
         Self { gain, heard: Vec::new(), warped: None }
     }
 
-    /// What it multiplies impulses by.
+    /// The factor that impulses are multiplied by.
     pub fn gain(&self) -> f64 {
         self.gain
     }

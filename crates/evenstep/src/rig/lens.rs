@@ -17,7 +17,7 @@ pub enum DepthRange {
     OneToZero,
 }
 
-/// What a graphics API and a renderer want of a projection, for [`Lens::projection_to`].
+/// The clip-space conventions of a graphics API and a renderer, for [`Lens::projection_to`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct ClipSpace {
@@ -27,7 +27,7 @@ pub struct ClipSpace {
 }
 
 impl ClipSpace {
-    /// With these depths, the lens's own far plane, and +Y up.
+    /// Creates a clip space with this depth range, the lens's own far plane, and +Y up.
     pub const fn new(depth: DepthRange) -> Self {
         Self { depth, is_infinite: false, is_y_down: false }
     }
@@ -37,13 +37,14 @@ impl ClipSpace {
         Self { is_infinite: true, ..self }
     }
 
-    /// Has +Y point down the screen, as in Vulkan.
+    /// Makes +Y point down the screen, as in Vulkan.
     pub const fn y_down(self) -> Self {
         Self { is_y_down: true, ..self }
     }
 }
 
-/// What a camera sees. It is blended for each frame: see [`Frame::lens`](crate::Frame::lens).
+/// A camera's projection: its field of view or height, and its near and far planes. It is blended for each frame: see
+/// [`Frame::lens`](crate::Frame::lens). The default is a perspective lens of 1 radian.
 ///
 /// At depth `d` the view is `height + 2d·tan(fov/2)` high. A perspective lens has no height and an orthographic one
 /// no field of view, so a blend from one kind to the other is smooth.
@@ -64,12 +65,13 @@ impl Default for Lens {
 impl Lens {
     pub(crate) const CHANNEL: Channel<[f64; 4]> = Channel::vector("evenstep.lens");
 
-    /// With this vertical field of view in radians, seeing from 0.1 m to 1000 m.
+    /// Creates a perspective lens with this vertical field of view, in radians. It sees from 0.1 m to 1000 m.
     pub fn perspective(fov: f64) -> Self {
         Self { fov, height: 0.0, near: 0.1, far: 1000.0 }
     }
 
-    /// With a view of this height, seeing 1000 units each way.
+    /// Creates an orthographic lens whose view is `height` world units high. It sees 1000 units in front of the camera
+    /// and 1000 behind it.
     pub fn orthographic(height: f64) -> Self {
         Self { fov: 0.0, height, near: -1000.0, far: 1000.0 }
     }
@@ -80,7 +82,7 @@ impl Lens {
         Self { near, far, ..self }
     }
 
-    /// The vertical field of view, which is 0 for an orthographic lens.
+    /// The vertical field of view, in radians. It is 0 for an orthographic lens.
     pub fn fov(&self) -> f64 {
         self.fov
     }

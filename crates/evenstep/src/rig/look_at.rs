@@ -7,8 +7,8 @@ use crate::scene::Jump;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// Turns a node's −Z towards a target. A target on the node keeps the last rotation, and one straight along `up`
-/// keeps the last heading.
+/// Turns a node's −Z towards a target. If the target is at the node's position, the node keeps its last rotation. If
+/// the target is straight along `up`, the node keeps its last heading.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LookAt {
     target: Target,
@@ -24,7 +24,7 @@ pub struct LookAt {
 }
 
 impl LookAt {
-    /// At the target, with +Y up.
+    /// Creates a rig that aims straight at the target, with +Y up.
     pub fn new(target: impl Into<Target>) -> Self {
         Self {
             target: target.into(),
@@ -43,13 +43,13 @@ impl LookAt {
         Self { target: target.into(), ..self }
     }
 
-    /// Aims this far from the target: at a head, and not at the feet.
+    /// Aims at this offset from the target, in metres: at the head and not the feet, for example.
     #[must_use]
     pub fn offset(self, offset: impl IntoVector) -> Self {
         Self { offset: vector(offset), ..self }
     }
 
-    /// Sets the direction that fixes the roll.
+    /// Sets the up direction, which fixes the roll. The default is +Y.
     #[must_use]
     pub fn up(self, up: impl IntoVector) -> Self {
         Self { up: vector(up), ..self }
@@ -67,13 +67,13 @@ impl LookAt {
         Self { max_speed: Some(limit), ..self }
     }
 
-    /// Puts the aim on a [`Spring`]. A number is its frequency.
+    /// Puts the aim on a [`Spring`]. A plain number is a frequency in hertz.
     #[must_use]
     pub fn spring(self, spring: impl Into<Spring>) -> Self {
         Self { spring: Some(spring.into().continuing(self.spring)), ..self }
     }
 
-    /// Steps it alone, with no scene: turns `camera` to `target` for `dt` seconds.
+    /// Steps the rig without a scene. Returns `camera` after it has turned towards `target` for `dt` seconds.
     #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
         Stage::validate(self)?;
@@ -82,12 +82,12 @@ impl LookAt {
         Ok(Transform { rotation: self.turn(camera.position, camera.rotation, &target, dt, false), ..camera })
     }
 
-    /// How far from the target it aims.
+    /// The offset from the target to the point that is aimed at, in metres.
     pub fn get_offset(&self) -> [f64; 3] {
         self.offset.to_array()
     }
 
-    /// The direction that fixes the roll.
+    /// The up direction, which fixes the roll.
     pub fn get_up(&self) -> [f64; 3] {
         self.up.to_array()
     }
@@ -97,7 +97,7 @@ impl LookAt {
         self.max_speed
     }
 
-    /// Its spring, if it has one.
+    /// The spring of the aim, if there is one.
     pub fn get_spring(&self) -> Option<Spring> {
         self.spring
     }

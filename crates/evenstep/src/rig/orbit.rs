@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 const NEAREST: f64 = 0.001;
 
-/// Puts a node at `target + distance·(cos pitch·sin yaw, sin pitch, cos pitch·cos yaw)`. It sets only the position,
-/// unless it is [facing](Orbit::facing).
+/// Keeps a node on a sphere round a target, at `target + distance·(cos pitch·sin yaw, sin pitch, cos pitch·cos yaw)`.
+/// It sets only the position, unless it is [facing](Orbit::facing).
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Orbit {
     target: Target,
@@ -38,7 +38,7 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    /// At distance 1, along the target's +Z side.
+    /// Creates an orbit with a yaw and a pitch of 0, which puts the node 1 m from the target along +Z.
     pub fn new(target: impl Into<Target>) -> Self {
         Self {
             target: target.into(),
@@ -64,33 +64,33 @@ impl Orbit {
         Self { target: target.into(), ..self }
     }
 
-    /// Sets the yaw and the pitch. A positive pitch is above the target.
+    /// Sets the yaw and the pitch, in radians. A positive pitch is above the target.
     #[must_use]
     pub fn with_angles(mut self, yaw: f64, pitch: f64) -> Self {
         (self.angles.yaw, self.angles.pitch) = (yaw, pitch);
         self
     }
 
-    /// Sets the distance.
+    /// Sets the distance from the centre of the orbit, in metres. The default is 1.
     #[must_use]
     pub fn with_distance(self, distance: f64) -> Self {
         Self { distance, ..self }
     }
 
-    /// Clamps the pitch. By default it stays 0.001 short of straight up and straight down.
+    /// Limits the pitch, in radians. By default it stays 0.001 rad short of straight up and straight down.
     #[must_use]
     pub fn pitch_limits(mut self, min: f64, max: f64) -> Self {
         (self.angles.min_pitch, self.angles.max_pitch) = (min, max);
         self
     }
 
-    /// Clamps the distance, which is never under 0.001. `max` may be infinite.
+    /// Limits the distance, in metres. It is never under 0.001, and `max` may be infinite.
     #[must_use]
     pub fn distance_limits(self, min: f64, max: f64) -> Self {
         Self { min_distance: min, max_distance: Some(max).filter(|&max| max != f64::INFINITY), ..self }
     }
 
-    /// Moves the centre of the orbit from the target, in the orbit's axes: up to a head, say.
+    /// Offsets the centre of the orbit from the target, in metres along the orbit's axes: up to the head, for example.
     #[must_use]
     pub fn offset(self, offset: impl IntoVector) -> Self {
         Self { offset: vector(offset), ..self }
@@ -102,7 +102,8 @@ impl Orbit {
         Self { facing: true, ..self }
     }
 
-    /// Moves the node in the axes of its view, +X being right: over a shoulder. It implies [`Orbit::facing`].
+    /// Offsets the node in metres along the axes of its view, with +X to the right, for an over-the-shoulder camera.
+    /// This also turns on [`Orbit::facing`].
     #[must_use]
     pub fn shoulder(self, shoulder: impl IntoVector) -> Self {
         Self { shoulder: vector(shoulder), ..self.facing() }
@@ -114,36 +115,37 @@ impl Orbit {
         Self { axes: None, ..self }
     }
 
-    /// Puts the centre of the orbit on a [`Spring`]. Turning stays instant. A number is its frequency.
+    /// Puts the centre of the orbit on a [`Spring`]. Turning stays instant. A plain number is a frequency in hertz.
     #[must_use]
     pub fn spring(self, spring: impl Into<Spring>) -> Self {
         Self { spring: Some(spring.into().continuing(self.spring)), ..self }
     }
 
-    /// Puts the distance and the shoulder on a [`Spring`], so that a change of either glides: for aiming down sights.
-    /// A number is its frequency.
+    /// Puts the distance and the shoulder offset on a [`Spring`], so that changes to them glide, as when aiming down
+    /// sights. A plain number is a frequency in hertz.
     #[must_use]
     pub fn arm_spring(self, spring: impl Into<Spring>) -> Self {
         Self { arm_spring: Some(spring.into().continuing(self.arm_spring)), ..self }
     }
 
-    /// Swings the yaw on a [`Spring`] so that the view looks past its own target to this one: a lock-on. The pitch
-    /// stays the player's. When that target is despawned, or is set to [`Target::None`], the swing slows to a stop and
-    /// the view stays where it has got to.
+    /// Locks on to `target`: swings the yaw on a [`Spring`], so that the view looks past the orbit's own target towards
+    /// it. The player still controls the pitch. When `target` is despawned or set to [`Target::None`], the swing slows
+    /// to a stop and the view stays there.
     #[must_use]
     pub fn lock_on(self, target: impl Into<Target>, spring: impl Into<Spring>) -> Self {
         let speed = self.lock.map_or(0.0, |lock| lock.speed);
         Self { lock: Some(Lock { target: target.into(), spring: spring.into(), speed }), ..self }
     }
 
-    /// Once nothing has turned it for `wait` seconds, swings it behind the way that the target is moving,
-    /// closing the gap by `1/e` in each `seconds`. It swings more slowly behind a target that does under 1 m/s.
+    /// Swings the camera behind the target's direction of travel, once nothing has turned the orbit for `wait` seconds.
+    /// The remaining angle falls to 37% (`1/e`) every `seconds`. The swing is slower while the target moves at under 1
+    /// m/s.
     #[must_use]
     pub fn recentre(self, wait: f64, seconds: f64) -> Self {
         Self { recentre: Some(Recentre { wait, seconds, untouched: 0.0, last_position: None }), ..self }
     }
 
-    /// Adds to the yaw and the pitch, as a step's own motion, which is blended. For a mouse, see
+    /// Adds to the yaw and the pitch, in radians. The turn is blended like any motion in a step. For a mouse, use
     /// [`Simulation::look`](crate::Simulation::look).
     #[must_use]
     pub fn turn(mut self, yaw: f64, pitch: f64) -> Self {
@@ -159,17 +161,17 @@ impl Orbit {
         Self { distance: if sum.is_finite() { self.limit(sum) } else { sum }, ..self }
     }
 
-    /// The yaw and the clamped pitch.
+    /// The yaw and the clamped pitch, in radians.
     pub fn angles(&self) -> [f64; 2] {
         self.angles.get().to_array()
     }
 
-    /// The clamped distance.
+    /// The distance in metres, clamped to its limits.
     pub fn distance(&self) -> f64 {
         self.limit(self.distance)
     }
 
-    /// Steps it alone, with no scene: moves `camera` round `target` for `dt` seconds.
+    /// Steps the rig without a scene. Returns `camera` after it has orbited `target` for `dt` seconds.
     #[inline]
     pub fn step(&mut self, camera: Transform, target: Transform, dt: f64) -> Result<Transform> {
         Stage::validate(self)?;
@@ -180,42 +182,43 @@ impl Orbit {
         Transform { position, rotation: rotation.unwrap_or(camera.rotation), ..camera }.checked()
     }
 
-    /// The least and the greatest pitch.
+    /// The least and the greatest pitch, in radians.
     pub fn get_pitch_limits(&self) -> [f64; 2] {
         [self.angles.min_pitch, self.angles.max_pitch]
     }
 
-    /// The least and the greatest distance.
+    /// The least and the greatest distance, in metres.
     pub fn get_distance_limits(&self) -> [f64; 2] {
         [self.min_distance, self.max_distance.unwrap_or(f64::INFINITY)]
     }
 
-    /// The way from the target to the centre of the orbit.
+    /// The offset from the target to the centre of the orbit, in metres.
     pub fn get_offset(&self) -> [f64; 3] {
         self.offset.to_array()
     }
 
-    /// Its offset in the axes of its view.
+    /// The shoulder offset, in metres along the axes of the view.
     pub fn get_shoulder(&self) -> [f64; 3] {
         self.shoulder.to_array()
     }
 
-    /// Whether it also turns its node.
+    /// Whether the orbit also turns its node.
     pub fn is_facing(&self) -> bool {
         self.facing
     }
 
-    /// Its spring, if it has one.
+    /// The spring of the orbit's centre, if there is one.
     pub fn get_spring(&self) -> Option<Spring> {
         self.spring
     }
 
-    /// The spring of its distance and shoulder, if it has one.
+    /// The spring of the distance and the shoulder offset, if there is one.
     pub fn get_arm_spring(&self) -> Option<Spring> {
         self.arm_spring
     }
 
-    /// What it is locked on. That is [`Target::None`] from the step after the target's despawn.
+    /// The target of the lock-on. It is [`Target::None`] if there is none, and from the step after that target is
+    /// despawned.
     pub fn get_lock_on(&self) -> Target {
         self.lock.map_or(Target::None, |lock| lock.target)
     }

@@ -22,46 +22,47 @@ pub struct Rail {
 }
 
 impl Rail {
-    /// From the start of `path`, at `speed` metres a second.
+    /// Creates a rig that starts at the beginning of `path` and moves along it at `speed` m/s.
     pub fn at_speed(path: Spline, speed: f64) -> Self {
         Self { path, target: None, speed, damping: 0.0, goal: 0.0, lag: 0.0, found: false, placement: Shift::IDENTITY }
     }
 
-    /// At the point nearest the target. It gets there along the rail, so it never jumps to another branch that has
-    /// come nearer. Only a cut does that.
+    /// Creates a rig that moves to the point of `path` nearest the target. The node travels along the rail, so it never
+    /// jumps to another part that has come nearer, except in a cut.
     pub fn nearest(path: Spline, target: impl Into<Target>) -> Self {
         Self { target: Some(target.into()), damping: 0.2, ..Self::at_speed(path, 0.0) }
     }
 
-    /// Sets the time in which the way to the nearest point shrinks by `1/e`, which is 0.2 s by default.
+    /// Sets how fast the node catches up with the nearest point: the gap falls to 37% (`1/e`) every `seconds`. The
+    /// default for [`Rail::nearest`] is 0.2 s.
     #[must_use]
     pub fn damping(self, seconds: f64) -> Self {
         Self { damping: seconds, ..self }
     }
 
-    /// Replaces the speed.
+    /// Replaces the speed, in m/s.
     #[must_use]
     pub fn with_speed(self, speed: f64) -> Self {
         Self { speed, ..self }
     }
 
-    /// Puts it this far along the rail.
+    /// Sets the node's distance along the rail, in metres.
     #[must_use]
     pub fn with_distance(self, distance: f64) -> Self {
         Self { goal: distance, lag: 0.0, ..self }
     }
 
-    /// How far along the rail it is.
+    /// The node's distance along the rail, in metres.
     pub fn distance(&self) -> f64 {
         self.path.confine(self.goal - self.lag)
     }
 
-    /// Its speed in metres a second, which it keeps when it has no target.
+    /// The speed in m/s. It applies only to a rail that has no target.
     pub fn speed(&self) -> f64 {
         self.speed
     }
 
-    /// The time in which the way to the nearest point shrinks by `1/e`.
+    /// The time constant of [`Rail::damping`], in seconds.
     pub fn get_damping(&self) -> f64 {
         self.damping
     }

@@ -25,7 +25,8 @@ pub struct Shake {
 }
 
 impl Shake {
-    /// Up to `amplitude` along each of the world's axes, at 12 Hz, with full trauma that does not decay.
+    /// Creates a shake of up to `amplitude` metres along each of the world's axes. By default it runs at 12 Hz, with
+    /// full trauma that does not decay.
     pub fn new(amplitude: impl IntoVector) -> Self {
         let (amplitude, time) = (vector(amplitude), Stopwatch::default());
         Self {
@@ -40,31 +41,31 @@ impl Shake {
         }
     }
 
-    /// Also turns it, by up to this many radians about each of its own axes.
+    /// Also turns the node, by up to this many radians about each of its own axes.
     #[must_use]
     pub fn rotation_amplitude(self, amplitude: impl IntoVector) -> Self {
         Self { rotation_amplitude: vector(amplitude), ..self }
     }
 
-    /// Sets how many new values the noise takes in a second.
+    /// Sets the frequency of the noise, in hertz. The default is 12.
     #[must_use]
     pub fn frequency(self, frequency: f64) -> Self {
         Self { frequency, ..self }
     }
 
-    /// Sets how much trauma falls in a second.
+    /// Sets how much trauma is lost each second. The default is 0.
     #[must_use]
     pub fn decay(self, decay: f64) -> Self {
         Self { decay, ..self }
     }
 
-    /// Picks the noise.
+    /// Sets the seed of the noise. The default is 0.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Sets the trauma, from 0 to 1.
+    /// Sets the trauma, from 0 to 1. The shake's strength is the square of the trauma.
     #[must_use]
     pub fn with_trauma(self, trauma: f64) -> Self {
         Self { trauma, ..self }
@@ -76,22 +77,22 @@ impl Shake {
         self.with_trauma(if amount.is_finite() { clamp(self.trauma + amount, 0.0, 1.0) } else { amount })
     }
 
-    /// The trauma.
+    /// The current trauma, from 0 (still) to 1 (full strength).
     pub fn trauma(&self) -> f64 {
         self.trauma
     }
 
-    /// How far it moves its node along each axis at full trauma.
+    /// The largest offset along each axis at full trauma, in metres.
     pub fn amplitude(&self) -> [f64; 3] {
         self.amplitude.to_array()
     }
 
-    /// How far it turns its node about each axis at full trauma.
+    /// The largest turn about each axis at full trauma, in radians.
     pub fn get_rotation_amplitude(&self) -> [f64; 3] {
         self.rotation_amplitude.to_array()
     }
 
-    /// How many new values the noise takes in a second.
+    /// The frequency of the noise, in hertz.
     pub fn get_frequency(&self) -> f64 {
         self.frequency
     }

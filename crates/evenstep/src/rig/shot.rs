@@ -49,7 +49,8 @@ impl PartialEq for LastDrive {
 impl Eq for LastDrive {}
 
 impl Shot {
-    /// Creates a shot for every director. The highest priority is shown, and of equal ones the lowest [`NodeId::index`].
+    /// Creates a shot that any director may show. The highest priority wins, and a tie goes to the lowest
+    /// [`NodeId::index`].
     pub fn new(priority: i32) -> Self {
         Self {
             priority,
@@ -67,21 +68,21 @@ impl Shot {
         Self { priority, ..self }
     }
 
-    /// Keeps it for the directors of one [screen](crate::Director::screen).
+    /// Restricts the shot to the directors with this [screen](crate::Director::screen) number.
     #[must_use]
     pub fn screen(self, screen: u32) -> Self {
         Self { screen: Some(screen), ..self }
     }
 
-    /// Has it start from the director's view each time that a director changes to it. Its orbit or first-person
-    /// view takes the same direction, its springs start from there, and with no rigs it simply stays there.
-    /// A local director leaves a shared shot as it is.
+    /// Makes the shot start from the director's view each time a director changes to it. The shot's orbit or
+    /// first-person rig takes the same direction, and its springs start from there. A shot with no rigs stays at that
+    /// pose. A local director does not change a shared shot.
     #[must_use]
     pub fn takes_over(self) -> Self {
         Self { takes_over: true, ..self }
     }
 
-    /// Whether it starts from the director's view.
+    /// Whether the shot starts from the director's view: see [`Shot::takes_over`].
     pub fn is_taking_over(&self) -> bool {
         self.takes_over
     }
@@ -91,7 +92,7 @@ impl Shot {
         self.priority
     }
 
-    /// The screen that it is kept for, if it is.
+    /// The screen number that the shot is restricted to, if any.
     pub fn get_screen(&self) -> Option<u32> {
         self.screen
     }

@@ -7,8 +7,8 @@ use crate::scene::{Ball, Bounds, Component, LayerSet, NodeId, Scene, Solids};
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node.
-/// One that a parent has sheared counts as the box round it.
+/// A box that cameras with an [`Avoid`](crate::Avoid) may not enter. It is turned and scaled with its node. If a parent
+/// shears the box, its bounding box is used.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solid {
     half_extents: DVec3,
@@ -17,7 +17,7 @@ pub struct Solid {
 }
 
 impl Solid {
-    /// A box that reaches this far from its node along each axis.
+    /// Creates a box that reaches `half_extents` metres from its node, both ways along each axis.
     pub fn cuboid(half_extents: impl IntoVector) -> Self {
         Self { half_extents: vector(half_extents), layers: LayerSet::ALL }
     }
@@ -28,12 +28,12 @@ impl Solid {
         Self { layers: LayerSet(layers), ..self }
     }
 
-    /// The layers that it is on.
+    /// The layers that the box is on, as bits.
     pub fn get_layers(&self) -> u32 {
         self.layers.0
     }
 
-    /// How far it reaches along each axis, before its node's scale.
+    /// Half the box's size along each axis, before its node's scale is applied.
     pub fn half_extents(&self) -> [f64; 3] {
         self.half_extents.to_array()
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Target {
-    /// Nothing, which leaves the rig idle.
+    /// No target. The rig is idle.
     #[default]
     None,
     /// A node. The rig goes idle if that is despawned.
@@ -38,7 +38,7 @@ impl Target {
         matches!(self, Self::Point(_))
     }
 
-    /// The node, if it is one.
+    /// Returns the node, if the target is a node.
     pub fn node(self) -> Option<NodeId> {
         if let Self::Node(node) = self { Some(node) } else { None }
     }

@@ -6,7 +6,8 @@ use crate::math::Spring;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-/// Takes a node's [`Lens`](crate::Lens) to a size on a spring: its field of view, or an orthographic one's height.
+/// Zooms a node's [`Lens`](crate::Lens) on a spring. The size that it changes is the field of view in radians, or the
+/// height of an orthographic lens.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Zoom {
     size: f64,
@@ -15,7 +16,7 @@ pub struct Zoom {
 }
 
 impl Zoom {
-    /// To `size`. A number for `spring` is its frequency.
+    /// Creates a zoom towards `size`. A plain number for `spring` is a frequency in hertz.
     pub fn new(size: f64, spring: impl Into<Spring>) -> Self {
         Self { size, spring: spring.into() }
     }
@@ -26,12 +27,12 @@ impl Zoom {
         Self { size, ..self }
     }
 
-    /// The size that it is going to.
+    /// The size that the lens is zooming towards.
     pub fn size(&self) -> f64 {
         self.size
     }
 
-    /// Its spring.
+    /// The spring of the zoom.
     pub fn get_spring(&self) -> Spring {
         self.spring
     }

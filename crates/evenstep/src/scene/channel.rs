@@ -23,19 +23,19 @@ pub struct Channel<T> {
 }
 
 impl Channel<f64> {
-    /// A number that is blended in a straight line.
+    /// Creates a channel for one number, which is blended linearly.
     pub const fn scalar(name: &'static str) -> Self {
         Self { name, is_angle: false, pack: |x| DVec4::new(x, 0.0, 0.0, 0.0), unpack: |all| all.x, value: PhantomData }
     }
 
-    /// An angle in radians, which is blended the short way round.
+    /// Creates a channel for an angle in radians, which is blended the short way round.
     pub const fn angle(name: &'static str) -> Self {
         Self { is_angle: true, ..Self::scalar(name) }
     }
 }
 
 impl<const N: usize> Channel<[f64; N]> {
-    /// Up to four numbers, each blended in a straight line. More do not compile.
+    /// Creates a channel for up to four numbers, each blended linearly. More than four do not compile.
     pub const fn vector(name: &'static str) -> Self {
         const { assert!(N <= 4, "a channel holds at most four numbers") };
         Self {

@@ -19,11 +19,11 @@ use std::any::TypeId;
 /// }
 /// ```
 pub trait Component: State {
-    /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
-    /// The built-in types have theirs in snake case, and any that are added will start with `evenstep.`.
+    /// The type's name in reports and saved state. It must be unique, and stay the same for as long as saved state is
+    /// kept. Built-in names are in snake case, and any that are added will start with `evenstep.`.
     const NAME: &'static str;
 
-    /// The authority that it needs to move its node. A node whose authority has not been set gets this one.
+    /// The authority that the component needs to move its node. A node whose authority has not been set gets this one.
     const AUTHORITY: Option<Authority> = None;
 
     /// Refuses bad values. It is called when the component is attached, updated or loaded.
@@ -31,12 +31,13 @@ pub trait Component: State {
         Ok(())
     }
 
-    /// Whether `test` holds for any node that it reads. This keeps shared nodes from depending on local ones.
+    /// Returns whether `test` is true for any node that the component reads. The scene uses this to keep shared nodes
+    /// from depending on local ones.
     fn refers_to(&self, _test: &dyn Fn(NodeId) -> bool) -> bool {
         false
     }
 
-    /// Called once it is on `node`.
+    /// Called after the component is attached to `node`.
     fn on_attach(_scene: &mut Scene, _node: NodeId) {}
 
     /// Called once it has been detached from `node`, but not when the node is despawned.
@@ -91,12 +92,12 @@ impl Jump {
         self.world == Shift::IDENTITY && self.local == Shift::IDENTITY
     }
 
-    /// What to do to values in the frame of the node's parent. It is the identity if the parent moved too.
+    /// The shift to apply to values in the space of the node's parent. It is the identity if the parent moved too.
     pub fn local(&self) -> &Shift {
         &self.local
     }
 
-    /// What a warp does to values in the world's frame. It is the identity for other jumps.
+    /// The shift to apply to world-space values after a warp. It is the identity for other jumps.
     pub fn world(&self) -> &Shift {
         &self.world
     }
@@ -173,7 +174,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Every node that has a `T`, with it, in the order of [`NodeId::index`].
+    /// Iterates over every node that has a `T`, with that component, in the order of [`NodeId::index`].
     pub fn iter<T: Component>(&self) -> impl Iterator<Item = (NodeId, &T)> {
         let found = self.find_table::<T>().and_then(|table| Some((table, table.store::<T>()?)));
         found.into_iter().flat_map(move |(table, store)| {

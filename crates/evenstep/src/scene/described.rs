@@ -144,8 +144,8 @@ fn only_counted(poses: &PoseBlock, generations: &[u32; LANES]) -> PoseBlock {
 }
 
 impl Scene {
-    /// A hash of the scene's shared state, which costs only what has changed since the last. It fails only if a user's
-    /// type refuses to be serialised.
+    /// Returns a hash of the scene's shared state. Only what has changed since the last hash is read again. This fails
+    /// only if one of your types fails to serialise.
     pub fn hash(&self) -> Result<StateHash> {
         let mut writer = StateWriter::hashing();
         self.describe(&mut writer);

@@ -40,8 +40,8 @@ impl Scene {
         self.command(Command::Correct { node, position: vector(position), rotation: quaternion(rotation) })
     }
 
-    /// Adds the smallest amount that an `f64` can hold to the node's x, whoever owns it. It shows that a comparison
-    /// of two runs can fail.
+    /// Moves the node's x to the next larger `f64`, whoever owns the node. Use it to check that a comparison of two
+    /// runs can fail.
     pub fn nudge(&mut self, node: NodeId) -> Result {
         let mut transform = self.data.tree.transform(self.slot(node)?);
         transform.position.x = transform.position.x.next_up();

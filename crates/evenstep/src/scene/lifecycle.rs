@@ -57,8 +57,8 @@ impl Scene {
         self.command(Command::Despawn { node, linger: true })
     }
 
-    /// Despawns every shared node but those that are `kept`, their descendants and their ancestors: the first half of
-    /// a change of level. Resources stay, and so do local nodes that are not under one that goes.
+    /// Despawns every shared node except the `kept` nodes, their descendants and their ancestors. Use it to clear a
+    /// level. Resources stay, and so do local nodes that are not under a despawned node.
     pub fn despawn_all_except(&mut self, kept: &[NodeId]) -> Result {
         let mut stays = Bits::default();
         for &node in kept {

@@ -15,19 +15,20 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
-    /// For a save that the game wrote itself. The run goes on from it bit for bit. It has no limit on memory.
+    /// Creates options for a save that the game wrote itself. The run goes on from it bit for bit. There is no memory
+    /// limit.
     pub const fn trusted() -> Self {
         Self { is_trusted: true, memory_limit: usize::MAX }
     }
 
-    /// For a save that anyone may have written. Resources skip what they cannot check, such as rapier's own bytes, so
-    /// the run goes on from it closely but not bit for bit. It may take 256 MiB.
+    /// Creates options for a save that anyone may have written. Resources skip what they cannot check, such as rapier's
+    /// own bytes, so the run goes on closely but not bit for bit. The memory limit is 256 MiB.
     pub const fn untrusted() -> Self {
         Self { is_trusted: false, memory_limit: 256 << 20 }
     }
 
-    /// Refuses a save that may take more than this many bytes to load. The bound is 32 bytes for each byte of its
-    /// unpacked content, and 512 for each place of a node.
+    /// Refuses a save that may take more than this many bytes to load. The estimate is 32 bytes for each byte of
+    /// unpacked content, plus 512 for each node index, used or free.
     pub const fn memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: bytes, ..self }
     }
@@ -37,7 +38,7 @@ impl LoadOptions {
     }
 }
 
-/// Something of a save that the loaded state does not have as it was. It prints as a sentence.
+/// A part of a save that was dropped or changed in loading. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LeftOut {
@@ -58,16 +59,16 @@ pub enum LeftOut {
     Part {
         /// The resource's `NAME`.
         resource: &'static str,
-        /// Which part.
+        /// A description of the part.
         what: String,
     },
-    /// The ids of its nodes. It had room for another count of local nodes, so each shared node's
+    /// The nodes have new ids, because the save reserved room for a different number of local nodes. Each shared node's
     /// [index](crate::NodeId::index) has moved by the difference, wherever the state holds it as a `NodeId`.
     #[non_exhaustive]
     Ids {
-        /// The count in the save.
+        /// The number of local nodes that the save had room for.
         saved: usize,
-        /// The scene's count.
+        /// The number of local nodes that the scene has room for.
         now: usize,
     },
 }
@@ -92,7 +93,7 @@ impl fmt::Display for LeftOut {
     }
 }
 
-/// What [`Resource::load_untrusted`] has to go on.
+/// The saved data and the current resource, as they are passed to [`Resource::load_untrusted`].
 pub struct UntrustedSave<'a, T> {
     pub(super) bytes: &'a [u8],
     pub(super) current: Option<&'a T>,

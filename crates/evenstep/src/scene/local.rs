@@ -140,7 +140,8 @@ impl Scene {
         self.is_enabled(node) && (self.realm(node.slot) == Realm::Shared || !sits_out())
     }
 
-    /// [`Step::is_rerun`](crate::Step::is_rerun), for code that has only the scene. It is `None` between steps.
+    /// Whether the current step is being run again after a rollback, or `None` between steps. This is
+    /// [`Step::is_rerun`](crate::Step::is_rerun) for code that has only the scene.
     pub fn is_step_rerun(&self) -> Option<bool> {
         self.is_in_step().then_some(self.locals.rolling_back)
     }

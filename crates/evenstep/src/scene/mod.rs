@@ -120,7 +120,7 @@ impl Scene {
     /// The most nodes that [`Scene::reserve_local`] makes room for.
     pub const MAX_LOCAL_NODES: usize = 1 << 16;
 
-    /// An empty scene.
+    /// Creates an empty scene.
     pub fn new() -> Self {
         static SCENES: AtomicU64 = AtomicU64::new(0);
         let mut scene = Self {
@@ -153,7 +153,7 @@ impl Scene {
         self.len() == 0
     }
 
-    /// Whether the id is of a node that is in the scene.
+    /// Whether the node is in the scene. It is `false` for a stale id.
     #[inline]
     pub fn contains(&self, node: NodeId) -> bool {
         self.data.tree.contains(node)
@@ -179,7 +179,7 @@ impl Scene {
         self.data.tree.id(self.data.tree.parent(self.slot(node).ok()?))
     }
 
-    /// The node's children, in the order in which it got them.
+    /// The node's children, in the order in which they were added.
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let tree = &self.data.tree;
         self.slot(node).into_iter().flat_map(|slot| tree.children(slot)).filter_map(|slot| tree.id(slot))
@@ -190,14 +190,14 @@ impl Scene {
         self.contains(node) && self.contains(root) && self.data.tree.is_within(node.slot, root.slot)
     }
 
-    /// Whether the node is in the scene and its own flag is set.
+    /// Whether the node is in the scene and enabled. Its ancestors do not matter.
     #[inline]
     pub fn is_enabled(&self, node: NodeId) -> bool {
         self.contains(node) && !self.data.tree.flags(node.slot).disabled()
     }
 
-    /// Systems skip a disabled node, silently, and it resumes where it stopped. It is still drawn,
-    /// and its children have flags of their own.
+    /// Enables or disables a node. Systems silently skip a disabled node, and it resumes where it stopped when it is
+    /// enabled again. It is still drawn, and its children are not disabled with it.
     pub fn set_enabled(&mut self, node: NodeId, enabled: bool) -> Result {
         self.command(Command::SetEnabled { node, enabled })
     }

@@ -11,16 +11,18 @@ use std::sync::Arc;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Blend {
-    /// Lerp and slerp.
+    /// Interpolates the position and scale linearly, and the rotation by slerp. This is the default.
     #[default]
     Linear,
-    /// At its current pose.
+    /// Draws the node at its current pose, with no interpolation.
     None,
-    /// On a curve through the two positions, with no more lag than `Linear`. It never overshoots either of them.
+    /// Draws the node on a curve through the two positions, with no more lag than `Linear`. The curve never overshoots
+    /// either position.
     Cubic,
 }
 
-/// A node to be spawned. `C` lists its components, so spawning an unnamed one allocates nothing.
+/// A builder for a node, to pass to [`Scene::spawn`]. `C` lists its components, so spawning an unnamed node allocates
+/// nothing.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Node<C = ()> {
@@ -41,24 +43,24 @@ pub(super) struct Plan {
 }
 
 impl Node {
-    /// A node with a name, for reports and [`Scene::find`].
+    /// Creates a node with a name, for reports and [`Scene::find`].
     pub fn new(name: impl Into<Arc<str>>) -> Self {
         Self { plan: Plan { name: Some(name.into()), ..Plan::default() }, components: () }
     }
 
-    /// A node without a name.
+    /// Creates a node without a name.
     pub fn unnamed() -> Self {
         Self { plan: Plan::default(), components: () }
     }
 }
 
 impl<C> Node<C> {
-    /// Adds a component. The node gets the authority that the first such component needs.
+    /// Adds a component. The first component that needs an [`Authority`] decides the node's authority.
     pub fn with<T: Component>(self, component: T) -> Node<(C, T)> {
         Node { plan: self.plan, components: (self.components, component) }
     }
 
-    /// Puts it under `parent`.
+    /// Makes the node a child of `parent`.
     pub fn under(mut self, parent: NodeId) -> Self {
         self.plan.parent = Some(parent);
         self
@@ -88,7 +90,7 @@ impl<C> Node<C> {
         self.at([x.into(), y.into(), z])
     }
 
-    /// Sets its local rotation to `angle`, from +X towards +Y.
+    /// Sets the local rotation in the XY plane to `angle` radians, from +X towards +Y.
     pub fn rotated_2d(self, angle: impl Into<f64>) -> Self {
         self.rotated(Transform::at_2d([0.0; 2], angle).rotation())
     }
@@ -111,7 +113,7 @@ impl<C> Node<C> {
         self
     }
 
-    /// Leaves it out of the pose buffer, so that it is drawn with its live local transform.
+    /// Leaves the node out of the pose buffer, so that it is drawn at its live local transform, with no interpolation.
     pub fn untracked(mut self) -> Self {
         self.plan.style = self.plan.style.tracked(false);
         self
@@ -129,8 +131,8 @@ impl<C> Node<C> {
         self
     }
 
-    /// Keeps it out of the hash and of rollback, as each player's own camera must be. No shared node may depend on
-    /// it, and it needs room from [`Scene::reserve_local`].
+    /// Makes the node local to this machine: it is left out of the hash and of rollback, as each player's own camera
+    /// must be. Other nodes are called shared, and may not depend on it. It needs room from [`Scene::reserve_local`].
     pub fn local(mut self) -> Self {
         self.plan.realm = Realm::Local;
         self

@@ -8,8 +8,8 @@ use std::any::{Any, TypeId};
 
 /// State that belongs to the scene as a whole, such as a score or a physics world.
 pub trait Resource: State {
-    /// What reports and saved state call it. It must be unique, and stay the same for as long as saved state is kept.
-    /// The built-in types have theirs in snake case, and any that are added will start with `evenstep.`.
+    /// The type's name in reports and saved state. It must be unique, and stay the same for as long as saved state is
+    /// kept. Built-in names are in snake case, and any that are added will start with `evenstep.`.
     const NAME: &'static str;
 
     /// Change this when the same input would no longer give the same steps, so that recordings from before are
@@ -30,7 +30,7 @@ pub trait Resource: State {
         state.add(Self::NAME, self);
     }
 
-    /// Refuses to be saved as bytes, if they would leave out something that it holds now.
+    /// Called before the resource is saved as bytes. Return an error if the bytes would leave out part of its value.
     fn check_savable(&self) -> Result {
         Ok(())
     }
@@ -39,8 +39,8 @@ pub trait Resource: State {
     /// take over what is not saved.
     fn on_load(&mut self, _current: &Self) {}
 
-    /// Loads it from a save that is [not trusted](crate::LoadOptions::untrusted). By default that is as from any other.
-    /// A resource that holds bytes which cannot be checked should do without them here.
+    /// Loads the resource from a save that is [not trusted](crate::LoadOptions::untrusted). By default it loads as from
+    /// a trusted save. A resource that holds bytes which cannot be checked should skip them here.
     fn load_untrusted(save: &mut UntrustedSave<'_, Self>) -> Result<Self> {
         let mut loaded: Self = save.read()?;
         if let Some(current) = save.current() {
@@ -49,11 +49,11 @@ pub trait Resource: State {
         Ok(loaded)
     }
 
-    /// Called when the scene's state has been replaced by a snapshot's, for a resource that a load has left with
-    /// something to tell the nodes. Any other change here would break replays and rollback.
+    /// Called after the scene's state is replaced by a snapshot's. Use it only to update nodes with what loading the
+    /// resource has changed. Any other change here would break replays and rollback.
     fn after_restore(_scene: &mut Scene) {}
 
-    /// What it holds that cameras may not enter.
+    /// Returns the shapes in this resource that cameras may not enter. By default there are none.
     fn solids(&self) -> Option<&dyn Solids> {
         None
     }
@@ -220,12 +220,13 @@ impl Scene {
             .as_deref()
     }
 
-    /// The resource of this type, to change.
+    /// Returns the resource of this type mutably, if the scene has one.
     pub fn resource_mut<T: Resource>(&mut self) -> Option<&mut T> {
         self.held::<T>()?.as_deref_mut()
     }
 
-    /// Lends out a resource together with the rest of the scene, in which it is absent meanwhile.
+    /// Calls `visit` with mutable access to both a resource and the scene. The resource is out of the scene during the
+    /// call.
     pub fn with_resource<T: Resource, R>(&mut self, visit: impl FnOnce(&mut T, &mut Self) -> Result<R>) -> Result<R> {
         let resource = self.held::<T>().and_then(Option::take);
         let loan = &mut Loan { scene: self, resource };

@@ -42,17 +42,17 @@ pub struct Ball<'a> {
 }
 
 impl Ball<'_> {
-    /// Where it is, in the world.
+    /// The centre of the ball, in the world.
     pub fn centre(&self) -> [f64; 3] {
         self.centre.to_array()
     }
 
-    /// Its radius, which may be 0.
+    /// The radius of the ball, in metres. It may be 0.
     pub fn radius(&self) -> f64 {
         self.radius
     }
 
-    /// Whether a solid that is on these layers counts for it: see [`Avoid::mask`](crate::Avoid::mask).
+    /// Whether a solid on these layers can stop the ball: see [`Avoid::mask`](crate::Avoid::mask).
     pub fn sees(&self, layers: u32) -> bool {
         self.mask.is_all() || self.mask.0 & layers != 0
     }

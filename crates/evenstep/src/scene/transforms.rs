@@ -89,8 +89,9 @@ impl Scene {
         self.write(node, Some(position), Some(parent.local_rotation(rotation)))
     }
 
-    /// Says how fast the node moves and turns at the end of this step, in its parent's frame. The picture takes the
-    /// turns of a fast spin from it, and [`Blend::Cubic`] its slope. It is not state.
+    /// Reports the node's velocity at the end of this step, in m/s and radians a second in its parent's axes. This does
+    /// not move the node, and is not state. Drawing uses it for the whole turns of a fast spin, and for the slope of
+    /// [`Blend::Cubic`]. It has no effect between steps.
     #[inline]
     pub fn set_velocity(&mut self, node: NodeId, linear: impl IntoVector, angular: impl IntoVector) -> Result {
         let (slot, linear, angular) = (self.owned(node)?, vector(linear), vector(angular));

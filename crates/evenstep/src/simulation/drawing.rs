@@ -15,7 +15,7 @@ impl<I: Input> Simulation<I> {
         self.draw_frame(None, None)
     }
 
-    /// [`Simulation::draw`], with cameras kept out of `solids` too, which the game only has to lend.
+    /// Like [`Simulation::draw`], but also keeps cameras out of `solids`, such as a physics world outside the scene.
     pub fn draw_among(&mut self, solids: &dyn Solids) -> Frame<'_> {
         self.draw_frame(None, Some(solids))
     }
@@ -30,7 +30,8 @@ impl<I: Input> Simulation<I> {
         self.draw_frame(Some(alpha.into()), Some(solids))
     }
 
-    /// The frame that was last drawn, borrowed so that the scene can be read beside it. Take it before the next step.
+    /// Returns the last drawn frame by a shared borrow, so that the scene can be read at the same time. Call this
+    /// before the next step.
     pub fn frame(&self) -> Frame<'_> {
         self.poses.frame(&self.report)
     }
@@ -90,12 +91,13 @@ impl<I: Input> Simulation<I> {
         &mut self.poses
     }
 
-    /// As [`PoseBuffer::set_interpolation`].
+    /// Turns interpolation on or off: see [`PoseBuffer::set_interpolation`].
     pub fn set_interpolation(&mut self, interpolate: bool) {
         self.poses.set_interpolation(interpolate);
     }
 
-    /// As [`PoseBuffer::track`] or [`PoseBuffer::untrack`].
+    /// Sets whether the pose buffer tracks a node. An untracked node is drawn at its live local transform. See
+    /// [`PoseBuffer::track`] and [`PoseBuffer::untrack`].
     pub fn set_tracked(&mut self, node: NodeId, tracked: bool) -> Result {
         self.scene.set_tracked(node, tracked)?;
         self.sync_picture_by(Captured::sync_unread);

@@ -46,14 +46,14 @@ pub struct Simulation<I = ()> {
 }
 
 impl Simulation {
-    /// A simulation with no input, and seed 0.
+    /// Creates a simulation with no input, and a random seed of 0.
     pub fn new(rate: Rate) -> Self {
         Self::with_input(rate, 0)
     }
 }
 
 impl<I: Input> Simulation<I> {
-    /// A simulation whose steps are handed an `I`. `seed` starts its generator.
+    /// Creates a simulation whose steps take an input of type `I`. `seed` seeds its random number generator.
     pub fn with_input(rate: Rate, seed: u64) -> Self {
         let (mut scene, mut scheduler) = (Scene::new(), Scheduler::new(rate, seed));
         // Names can only clash with a user's types, and the scene has none yet.
@@ -119,8 +119,8 @@ impl<I: Input> Simulation<I> {
         self.scheduler.on_step(priority, run)
     }
 
-    /// Has the node of this name [nudged](Scene::nudge) at the end of this step. A recording does not note it, so it
-    /// stands in for a desync.
+    /// Schedules a [nudge](Scene::nudge) of the node with this name at the end of `step`. A recording does not store
+    /// the nudge, so it simulates a desync.
     pub fn nudge_in(&mut self, step: u64, node: impl Into<String>) {
         let (at, name) = (step, node.into());
         self.on_step(Priority::SNAPSHOT.offset(i32::MAX), move |step| {
@@ -148,7 +148,7 @@ impl<I: Input> Simulation<I> {
         self.scheduler.steps()
     }
 
-    /// The sum of the steps, in seconds.
+    /// The simulation time: the total length of the steps so far, in seconds.
     pub fn time(&self) -> f64 {
         self.scheduler.time()
     }
@@ -169,7 +169,7 @@ impl<I: Input> Simulation<I> {
         &mut self.history
     }
 
-    /// The seed that it was made with.
+    /// The random seed that the simulation was created with.
     pub fn seed(&self) -> u64 {
         self.scheduler.progress().seed
     }

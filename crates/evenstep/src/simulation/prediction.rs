@@ -60,7 +60,7 @@ impl<I: Input, S: PartialEq> Prediction<I, S> {
         Self { read: Box::new(read), write: Box::new(write), unconfirmed: VecDeque::new(), spare: Vec::new() }
     }
 
-    /// Runs one step, and keeps its input and what it led to.
+    /// Runs one step, and keeps its input, its predicted state and a snapshot.
     pub fn step(&mut self, sim: &mut Simulation<I>) -> Result {
         self.forget_if_out_of_step(sim);
         self.forget((self.unconfirmed.len() + 1).saturating_sub(Self::MOST_STEPS));
@@ -84,8 +84,8 @@ impl<I: Input, S: PartialEq> Prediction<I, S> {
         self.unconfirmed.iter().map(|step| (step.snapshot.steps(), &step.input))
     }
 
-    /// Takes the server's `state` after the input of `step`, and says whether that made it roll back. If it did, the
-    /// later steps have been run again from that state, and the picture fades over.
+    /// Checks the prediction for `step` against the server's `state` after that step, and returns whether it rolled
+    /// back. A rollback runs the later steps again from the server's state, and the visible error fades out.
     ///
     /// A step that has been confirmed already, or is too old to be kept, is ignored. If `read` or `write` fails, the
     /// simulation is still brought back to the present, and the first error is returned.

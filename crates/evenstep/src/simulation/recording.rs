@@ -18,7 +18,7 @@ pub(super) struct Session {
 }
 
 impl<I: Input> Simulation<I> {
-    /// Starts recording: from now on, what each step is handed and what it leaves.
+    /// Starts recording the input and the resulting state of each step.
     ///
     /// Between steps, jumps, despawns and changes of authority or of the enabled flag are kept as commands.
     /// Any other change to shared state is kept as a copy of the whole state, so make frequent ones inside the step.

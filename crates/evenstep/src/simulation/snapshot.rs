@@ -8,7 +8,7 @@ use crate::state::{Format, Packing, StateHash, StateWriter, decode, encode};
 use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
 
-/// All of a simulation's state after some step, and beside it how its nodes are drawn.
+/// A copy of all of a simulation's state after some step, together with its nodes' drawing settings.
 pub struct Snapshot {
     /// Boxed, so that the locks of its digests are not within the snapshot itself.
     pub(super) data: Box<Data>,
@@ -29,13 +29,13 @@ fn unpack(bytes: &[u8], memory_limit: usize) -> Result<Vec<u8>> {
 }
 
 impl Snapshot {
-    /// How many steps had run.
+    /// The number of steps that had run when the snapshot was taken.
     pub fn steps(&self) -> u64 {
         self.progress.steps
     }
 
-    /// The snapshot as bytes that [`Simulation::load_snapshot`] reads, in any process and any later release.
-    /// State that would not load as itself is refused, with the name of its type.
+    /// Serialises the snapshot to bytes that [`Simulation::load_snapshot`] reads, in any process and any later release.
+    /// If a value would not load back unchanged, this returns an error that names its type.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let content = encode(&Saved { simulation: self.progress.clone(), scene: self.data.save()? })?;
@@ -64,8 +64,8 @@ impl std::fmt::Debug for Snapshot {
 }
 
 impl<I: Input> Simulation<I> {
-    /// A hash of the state, which costs only what has changed since the last. It fails only if a user's type
-    /// refuses to be serialised.
+    /// Returns a hash of the state. Only what has changed since the last hash is read again. This fails only if one of
+    /// your types fails to serialise.
     pub fn hash(&self) -> Result<StateHash> {
         let mut writer = StateWriter::hashing();
         self.describe(&mut writer);
@@ -79,7 +79,7 @@ impl<I: Input> Simulation<I> {
         snapshot
     }
 
-    /// [`Simulation::snapshot`], into the memory of an old one.
+    /// Like [`Simulation::snapshot`], but overwrites `snapshot` and reuses its memory.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         self.scene.copy_into(&mut snapshot.data);
         snapshot.progress.clone_from(self.scheduler.progress());

@@ -10,7 +10,8 @@ use std::fmt;
 use std::sync::LazyLock;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Takes state to be hashed and compared: how a game opts in what it keeps outside the scene, such as an ECS world.
+/// Collects state to be hashed and compared. A game uses it to include what it keeps outside the scene, such as an ECS
+/// world.
 pub struct StateWriter {
     tape: Tape,
     /// Without names the values are only hashed.

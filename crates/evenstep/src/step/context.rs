@@ -7,8 +7,8 @@ use crate::scene::{Authority, Context, Moment, Scene, Solids};
 use crate::time::{Rate, Tick};
 use std::ops::{Deref, DerefMut};
 
-/// What a system sees: the step's input and time, and the [`Scene`], which it writes as its own authority.
-/// Nothing here leads to a frame's time or a drawn pose.
+/// What a system sees during a step: the input, the time and the [`Scene`], to which it dereferences. Writes are made
+/// with the system's authority. A step has no access to frame times or drawn poses.
 pub struct Step<'a, I = ()> {
     pub(super) scene: &'a mut Scene,
     pub(super) input: &'a I,
@@ -38,7 +38,7 @@ impl<'a, I> Step<'a, I> {
         self.progress.time.seconds()
     }
 
-    /// The simulation's generator.
+    /// The simulation's random number generator.
     pub fn random(&mut self) -> &mut Random {
         &mut self.progress.random
     }
@@ -48,15 +48,17 @@ impl<'a, I> Step<'a, I> {
         self.progress.rate = rate;
     }
 
-    /// Has a [`Simulation`](crate::Simulation) hold the picture at the end of this step for up to 60 `seconds`, before
-    /// the next step comes. Shake and impulses go on meanwhile. Of several in one step, the longest counts.
+    /// Freezes the picture at the end of this step for `seconds`, from 0 to 60, and delays the next step as long. Shake
+    /// and impulses go on meanwhile. Of several calls in one step, the longest counts. This acts through the clock of a
+    /// [`Simulation`](crate::Simulation).
     pub fn hit_stop(&mut self, seconds: f64) -> crate::Result {
         self.progress.tempo.hit_stop(seconds)
     }
 
-    /// Has a [`Simulation`](crate::Simulation) show its steps at `scale` times their speed, from this one on, until the
-    /// player has watched for `seconds`. That may be infinite, and a scale of 1 ends it. Steps come more slowly and
-    /// keep their length. Shake and impulses keep their speed.
+    /// Shows steps at `scale` times their speed, from this step on, for `seconds` as the player sees them. `scale` is
+    /// from 0.001 to 1, and 1 ends slow motion. `seconds` may be infinite. Steps come more slowly but keep their
+    /// length, and shake and impulses keep their speed. This acts through the clock of a
+    /// [`Simulation`](crate::Simulation).
     pub fn slow_motion(&mut self, scale: f64, seconds: f64) -> crate::Result {
         self.progress.tempo.slow_motion(scale, seconds, self.rate.dt())
     }
@@ -120,7 +122,7 @@ impl<I: 'static> HostStep<'_, I> {
         })
     }
 
-    /// Runs the constraints now, with cameras kept out of `solids`, which the game only has to lend.
+    /// Runs the constraints now, and keeps cameras out of `solids`, such as a physics world outside the scene.
     pub fn run_constraints_among(&mut self, solids: &dyn Solids) {
         self.run_while(Some(solids), |priority| priority < Priority::SENSORS);
     }

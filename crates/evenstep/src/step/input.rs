@@ -3,7 +3,7 @@
 use crate::state::State;
 use serde::{Deserialize, Serialize};
 
-/// What a step is handed. The [`input!`](crate::input) macro makes a struct that is one.
+/// The input of a step. The [`input!`](crate::input) macro declares a struct that implements this trait.
 ///
 /// Frames write into it as events come. A step reads it, and then its events are cleared, so each reaches exactly
 /// one step. Plain numbers and `bool`s are levels: they keep their latest value.
@@ -82,8 +82,8 @@ pub struct Button {
 }
 
 impl Button {
-    /// Notes that it is down or up. Call it for each event, or once a frame with the polled state.
-    /// Saying the same twice, as key repeat does, counts once.
+    /// Records whether the button is down. Call this for each event, or once a frame with the polled state. Repeating
+    /// the same value, as key repeat does, counts once.
     pub fn set(&mut self, down: bool) {
         if down != std::mem::replace(&mut self.held, down) {
             let count = if down { &mut self.presses } else { &mut self.releases };
@@ -91,27 +91,27 @@ impl Button {
         }
     }
 
-    /// Whether it is down now.
+    /// Whether the button is down now.
     pub fn is_held(&self) -> bool {
         self.held
     }
 
-    /// Whether it went down since the last step.
+    /// Whether the button went down since the last step.
     pub fn was_pressed(&self) -> bool {
         self.presses > 0
     }
 
-    /// Whether it went up since the last step.
+    /// Whether the button went up since the last step.
     pub fn was_released(&self) -> bool {
         self.releases > 0
     }
 
-    /// How often it went down since the last step.
+    /// How many times the button went down since the last step.
     pub fn presses(&self) -> u32 {
         self.presses
     }
 
-    /// How often it went up since the last step.
+    /// How many times the button went up since the last step.
     pub fn releases(&self) -> u32 {
         self.releases
     }
@@ -131,7 +131,7 @@ pub struct Delta {
 }
 
 impl Delta {
-    /// Adds a movement. One that is not finite is refused, and the sum stays as it was.
+    /// Adds a movement. If the sum would not be finite, this returns an error and changes nothing.
     pub fn add(&mut self, x: impl Into<f64>, y: impl Into<f64>) -> crate::Result {
         let (x, y) = (self.x + x.into(), self.y + y.into());
         crate::error::require(x.is_finite() && y.is_finite(), "a delta", "finite")?;

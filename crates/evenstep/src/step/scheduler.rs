@@ -62,8 +62,8 @@ pub struct Scheduler<I = ()> {
     errors: Vec<Error>,
 }
 
-/// Proof that a step has just ended. A [`SnapshotSystem`](crate::SnapshotSystem) uses it up, which is why a step
-/// cannot be captured twice, and a frame not at all.
+/// Proof that a step has just ended. [`SnapshotSystem::capture`](crate::SnapshotSystem::capture) consumes it, so poses
+/// can be captured only after a step, and only once.
 #[derive(Debug)]
 pub struct Stepped<'a> {
     pub(crate) scene: &'a mut Scene,
@@ -83,7 +83,7 @@ impl Stepped<'_> {
 }
 
 impl<I: 'static> Scheduler<I> {
-    /// A scheduler with no systems. `seed` starts its generator.
+    /// Creates a scheduler with no systems. `seed` seeds its random number generator.
     pub fn new(rate: Rate, seed: u64) -> Self {
         Self { systems: Vec::new(), registered: 0, progress: Progress::new(rate, seed), open: None, errors: Vec::new() }
     }
@@ -115,7 +115,7 @@ impl<I: 'static> Scheduler<I> {
         self.progress.steps
     }
 
-    /// The sum of the steps, in seconds.
+    /// The simulation time: the total length of the steps so far, in seconds.
     pub fn time(&self) -> f64 {
         self.progress.time.seconds()
     }

@@ -25,7 +25,7 @@ impl Priority {
     pub const CONSTRAINTS: Self = Self(7000);
     /// Checks on where things ended up.
     pub const SENSORS: Self = Self(8000);
-    /// What follows from those checks.
+    /// Game logic that reacts to the checks made at [`Priority::SENSORS`].
     pub const EVENTS: Self = Self(9000);
     /// The end of the step. The capture comes after every system, whatever its priority.
     pub const SNAPSHOT: Self = Self(10_000);
@@ -42,20 +42,21 @@ impl Priority {
 /// It takes `&self`, so nothing can hide in it from a hash or a snapshot. What it must remember goes in a
 /// [`Component`](crate::Component) or a [`Resource`](crate::Resource).
 pub trait System<I = ()>: Send + Sync + 'static {
-    /// When it runs. It is asked once.
+    /// When in a step the system runs. This is read once, when the system is registered.
     fn priority(&self) -> Priority;
 
-    /// Whose transforms it may write. It is asked once.
+    /// The authority that the system writes transforms with, which is manual by default. This is read once, when the
+    /// system is registered.
     fn authority(&self) -> Authority {
         Authority::Manual
     }
 
-    /// Called when it is registered. After an error it is not registered.
+    /// Called when the system is registered. If this returns an error, the system is not registered.
     fn initialize(&self, _scene: &mut Scene) -> Result {
         Ok(())
     }
 
-    /// Does its part of a step. An error is reported with the step, which goes on.
+    /// Runs the system for one step. An error is reported, and does not stop the step.
     fn run(&self, step: &mut Step<'_, I>) -> Result;
 
     /// Called when it is removed.

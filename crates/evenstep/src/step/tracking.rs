@@ -14,7 +14,7 @@ macro_rules! tracking_system {
         }
 
         impl $name {
-            /// A system for this scene that tracks no node yet.
+            /// Creates a system for this scene that tracks no node yet.
             pub fn new(scene: &mut $crate::Scene) -> Self {
                 Self::of($crate::scene::Tracker::new(scene, $authority, false))
             }
@@ -27,7 +27,7 @@ macro_rules! tracking_system {
                 Self { tracker, priority: $priority }
             }
 
-            /// Makes it run at another priority than its default.
+            /// Sets the priority at which the system runs, in place of its default.
             #[must_use]
             pub fn with_priority(self, priority: $crate::Priority) -> Self {
                 Self { priority, ..self }

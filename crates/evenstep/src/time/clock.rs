@@ -14,7 +14,7 @@ impl Alpha {
     /// The current step's pose.
     pub const CURRENT: Self = Self(1.0);
 
-    /// A value that is not finite counts as 0. Any other is clamped to [0, 1].
+    /// Creates an alpha, clamped to [0, 1]. A value that is not finite becomes 0.
     pub fn new(alpha: f64) -> Self {
         Self(if alpha.is_finite() { alpha.clamp(0.0, 1.0) } else { 0.0 })
     }
@@ -61,7 +61,7 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// A running clock at time zero.
+    /// Creates a running clock at time zero.
     pub fn new(rate: Rate) -> Self {
         Self {
             shown: rate,
@@ -91,7 +91,7 @@ impl Clock {
         self.steps_this_frame
     }
 
-    /// What is left after the frame's steps, as a fraction of a step.
+    /// The time left over after the frame's steps, as a fraction of a step. Draw the frame at this alpha.
     pub fn alpha(&self) -> Alpha {
         Alpha::new(self.accumulator as f64 / self.motion_length() as f64)
     }
@@ -126,7 +126,8 @@ impl Clock {
         self.scale as f64 / NANOS as f64
     }
 
-    /// Changes how fast steps come, never their size. From 0 to 1,000,000, to nine decimal places.
+    /// Sets the simulation seconds per wall second, which is 1 by default. It changes how fast steps come, never their
+    /// length. The range is 0 to 1,000,000, to nine decimal places.
     pub fn set_time_scale(&mut self, scale: f64) -> Result {
         require((0.0..=1e6).contains(&scale), "time_scale", "from 0 to 1000000")?;
         self.scale = (scale * NANOS as f64).round() as u128;

@@ -36,7 +36,7 @@ fn compare(a: (u128, u128), b: (u128, u128)) -> Ordering {
 }
 
 impl ClockGroup {
-    /// `lead` is member 0, and the `others` follow it in order.
+    /// Creates a group in which `lead` is member 0. The `others` are members 1, 2 and so on.
     pub fn new(mut lead: Clock, others: impl IntoIterator<Item = Rate>) -> Self {
         lead.show(lead.rate());
         let members = std::iter::once(lead.rate()).chain(others).map(|rate| Member { rate, taken: 0 }).collect();
@@ -48,7 +48,7 @@ impl ClockGroup {
         self.released += u64::from(self.lead.advance(elapsed));
     }
 
-    /// The member whose step is to run now.
+    /// Returns the number of the member whose step is to run next, or `None` if no more steps are due.
     pub fn next_due(&mut self) -> Option<usize> {
         let now = self.now();
         let members = self.members.iter_mut().enumerate();
@@ -73,12 +73,12 @@ impl ClockGroup {
         self.lead.dropped()
     }
 
-    /// As [`Clock::set_paused`], for all members.
+    /// Stops or resumes time for all members.
     pub fn set_paused(&mut self, paused: bool) {
         self.lead.set_paused(paused);
     }
 
-    /// As [`Clock::set_time_scale`], for all members.
+    /// Sets the time scale of all members: see [`Clock::set_time_scale`].
     pub fn set_time_scale(&mut self, scale: f64) -> Result {
         self.lead.set_time_scale(scale)
     }

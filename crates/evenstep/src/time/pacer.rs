@@ -58,12 +58,12 @@ impl Default for Pacer {
 }
 
 impl Pacer {
-    /// Estimates the refresh period from the frames themselves, once it has seen 16.
+    /// Creates a pacer that estimates the refresh period from the frame times, once it has seen 16 frames.
     pub fn new() -> Self {
         Self { given: None, window: [0.0; WINDOW], seen: 0, period: None, history: (0.0, 0.0), debt: 0 }
     }
 
-    /// For a display of a known refresh rate, in hertz. It need not be exact: 60 serves for 59.94.
+    /// Creates a pacer for a display of a known refresh rate, in hertz. The rate need not be exact: 60 works for 59.94.
     pub fn for_display(refresh_rate: f64) -> Result<Self> {
         require((1.0..=10_000.0).contains(&refresh_rate), "refresh rate", "from 1 to 10000 Hz")?;
         let period = Some(1e9 / refresh_rate);

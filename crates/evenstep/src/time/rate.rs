@@ -6,7 +6,7 @@ use std::fmt;
 
 const RANGE: &str = "above 0 and at most 1000000 steps a second";
 
-/// Steps a second, as an exact ratio. The default is 60.
+/// A step rate, in steps a second, stored as an exact ratio. The default is 60 Hz.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
 pub struct Rate {
@@ -21,7 +21,7 @@ impl Default for Rate {
 }
 
 impl Rate {
-    /// A whole or decimal rate, above 0 and at most 1,000,000. `59.94` is exactly 2997/50.
+    /// Creates a rate in steps a second, above 0 and at most 1,000,000. Decimals are exact: `59.94` is 2997/50.
     pub fn hz(rate: impl Into<f64>) -> Result<Self> {
         let rate = rate.into();
         require(rate > 0.0 && rate <= 1e6, "rate", RANGE)?;
@@ -39,7 +39,7 @@ impl Rate {
         Self::ratio(best.0 as u32, best.1 as u32)
     }
 
-    /// `steps` steps in every `seconds` seconds: NTSC is `ratio(60_000, 1001)`.
+    /// Creates a rate of `steps` steps in every `seconds` seconds. NTSC is `ratio(60_000, 1001)`.
     pub fn ratio(steps: u32, seconds: u32) -> Result<Self> {
         require(steps > 0 && u64::from(steps) <= 1_000_000 * u64::from(seconds), "rate", RANGE)?;
         let (mut common, mut other) = (steps, seconds);

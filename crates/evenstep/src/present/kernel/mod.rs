@@ -18,7 +18,7 @@ pub(super) use precise::world_poses;
 
 use fearless_simd::{Level, Simd};
 
-/// An instruction set that the batch path can run on. The best one that the CPU has is used unless another is set.
+/// A SIMD instruction set that frames can be drawn with. By default, the best one that the CPU has is used.
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel {
     name: &'static str,
@@ -26,7 +26,7 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// Those that this CPU has, best first.
+    /// Lists the instruction sets that this CPU supports, best first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

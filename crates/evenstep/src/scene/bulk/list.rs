@@ -55,7 +55,7 @@ struct Checked {
 }
 
 impl NodeList {
-    /// A list of these nodes, in this order.
+    /// Creates a list of these nodes, in this order.
     pub fn new(nodes: impl IntoIterator<Item = NodeId>) -> Self {
         let nodes: Vec<_> = nodes.into_iter().collect();
         let mut sorted: Vec<_> = (0..nodes.len()).collect();
