@@ -30,7 +30,8 @@ struct Mount {
 }
 
 impl Wheel {
-    /// A wheel that hangs 0.3 m below `position` on the chassis. `node` is a child of the chassis, and shows it.
+    /// Creates a wheel that hangs 0.3 m below `position`, which is in the chassis's space. `radius` is in metres.
+    /// `node` is the child of the chassis that shows the wheel.
     pub fn new(node: NodeId, position: impl IntoVector, radius: Float) -> Self {
         let tuning = WheelTuning {
             suspension_stiffness: 60.0,
@@ -49,19 +50,19 @@ impl Wheel {
         }
     }
 
-    /// Makes it turn with the steering.
+    /// Makes the wheel turn with the steering.
     pub fn steered(mut self) -> Self {
         self.mount.steered = true;
         self
     }
 
-    /// Gives it a share of the engine's force.
+    /// Gives the wheel an equal share of the engine's force.
     pub fn driven(mut self) -> Self {
         self.mount.driven = true;
         self
     }
 
-    /// Sets the length of its suspension at rest, and rapier's tuning of that and of its grip.
+    /// Sets the suspension's rest length in metres, and rapier's tuning of the wheel's suspension and grip.
     pub fn tuned(self, suspension: Float, tuning: WheelTuning) -> Self {
         Self { suspension, tuning, ..self }
     }
@@ -79,7 +80,7 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
-    /// One with these wheels, and its controls at rest.
+    /// Creates a vehicle with these wheels, and with no engine force, steering or brake.
     pub fn new(wheels: impl IntoIterator<Item = Wheel>) -> Self {
         let (mut controller, mut mounts) =
             (DynamicRayCastVehicleController::new(RigidBodyHandle::invalid()), Vec::new());
@@ -108,7 +109,7 @@ impl Vehicle {
         self.controller.wheels().iter().filter(|wheel| wheel.raycast_info().is_in_contact).count()
     }
 
-    /// Its speed in the last step, which is negative in reverse.
+    /// The vehicle's speed in the last step, in m/s. It is negative in reverse.
     pub fn speed(&self) -> Float {
         -self.controller.current_vehicle_speed
     }

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 /// Ties a node to a rigid body. The body is put where the node is, and follows its teleports, warps and corrections.
 ///
-/// Under [`Authority::Physics`] the body moves the node. Under any other the node moves the body: a fixed or
-/// kinematic one simply follows, and a dynamic one is refused, and resumes with its old velocity when it is given the
-/// authority back. A kinematic body with no target or velocity of its own goes along with its node's parent.
+/// Under [`Authority::Physics`] the body moves the node. Under any other authority the node moves the body. A fixed or
+/// kinematic body then simply follows. A dynamic body is held on its node and reported as a conflict, and resumes with
+/// its old velocity when physics gets the authority back. A kinematic body with no target or velocity of its own moves
+/// with its node's parent.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub(crate) handle: RigidBodyHandle,
@@ -62,7 +63,7 @@ pub(crate) enum Leader {
 }
 
 impl Body {
-    /// For this body of the physics world.
+    /// Creates a component for the rigid body with this handle in the physics world.
     pub fn new(handle: RigidBodyHandle) -> Self {
         let still = [0.0; 3];
         Self {
@@ -84,17 +85,17 @@ impl Body {
         self.handle
     }
 
-    /// The velocity of its centre of mass in the world, after the last step.
+    /// The world velocity of the body's centre of mass after the last step, in m/s.
     pub fn velocity(&self) -> Parts {
         vector(self.velocity).to_array()
     }
 
-    /// Its angular velocity in the world after the last step.
+    /// The body's angular velocity in the world after the last step, in radians a second.
     pub fn angular_velocity(&self) -> Spin {
         users_spin(self.angular_velocity)
     }
 
-    /// The hand that [holds](crate::Bodies::hold) it.
+    /// The node that [holds](crate::Bodies::hold) this body, if any.
     pub fn held_by(&self) -> Option<NodeId> {
         self.grip.filter(|grip| grip.is_closed).map(|grip| grip.hand)
     }

@@ -40,7 +40,7 @@ impl Default for Character {
 }
 
 impl Character {
-    /// A character of 70 kg that climbs slopes of 45° and steps of 0.3 m.
+    /// Creates a character of 70 kg that climbs slopes of up to 45° and steps of up to 0.3 m.
     pub fn new() -> Self {
         Self {
             max_slope: FRAC_PI_4,
@@ -56,44 +56,47 @@ impl Character {
         }
     }
 
-    /// Sets the steepest slope that it stands on and climbs, in radians. It slides down steeper ones.
+    /// Sets the steepest slope that the character stands on and climbs, in radians. It slides down steeper ones. The
+    /// default is 45°.
     pub fn max_slope(self, angle: impl Into<f64>) -> Self {
         Self { max_slope: angle.into(), ..self }
     }
 
-    /// Sets the highest step that it walks up or down without leaving the ground.
+    /// Sets the highest step that the character walks up or down without leaving the ground, in metres. The default is
+    /// 0.3.
     pub fn step_height(self, height: impl Into<f64>) -> Self {
         Self { step_height: height.into(), ..self }
     }
 
-    /// Sets the mass with which it pushes dynamic bodies. With 0 it pushes none.
+    /// Sets the mass with which the character pushes dynamic bodies, in kg. The default is 70, and with 0 it pushes
+    /// none.
     pub fn mass(self, mass: impl Into<f64>) -> Self {
         Self { mass: mass.into(), ..self }
     }
 
-    /// Sets the velocity at which it walks, in the world's axes and relative to the ground, until it is set again.
-    /// It steers in the air too.
+    /// Sets the walking velocity in m/s, in the world's axes and relative to the ground. It holds until it is set
+    /// again, and also steers the character in the air.
     pub fn walk(self, velocity: [impl Into<f64>; DIM]) -> Self {
         Self { walk: in_space(velocity), ..self }
     }
 
-    /// Sets its upward speed in the next step, on top of the ground's. This works in the air too, for a double jump,
-    /// so ask [`Character::is_grounded`] first for a plain one.
+    /// Makes the character jump in the next step, at `speed` m/s on top of the ground's upward speed. This also works
+    /// in the air, as a double jump. To prevent that, check [`Character::is_grounded`] first.
     pub fn jump(self, speed: impl Into<f64>) -> Self {
         Self { jump: Some(speed.into()), ..self }
     }
 
-    /// Whether it stood on something after the last step.
+    /// Whether the character stood on something after the last step.
     pub fn is_grounded(&self) -> bool {
         self.is_grounded
     }
 
-    /// The node that it stood on after the last step.
+    /// The node that the character stood on after the last step. `None` in the air, or if the ground has no node.
     pub fn ground(&self) -> Option<NodeId> {
         self.ground
     }
 
-    /// Its velocity in the world over the last step.
+    /// The character's world velocity over the last step, in m/s.
     pub fn velocity(&self) -> Parts {
         vector(self.velocity).to_array()
     }

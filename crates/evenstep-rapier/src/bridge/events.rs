@@ -34,13 +34,13 @@ pub struct Collision {
 pub enum CollisionKind {
     /// Two solid colliders have begun to touch.
     Started,
-    /// They have parted, or one has been removed.
+    /// Two solid colliders have stopped touching, or one of them has been removed.
     Stopped,
     /// The second collider has entered the first, which is a sensor.
     Entered,
-    /// It has left, or one of them has been removed.
+    /// The second collider has left the sensor, or one of the two has been removed.
     Left,
-    /// They press on each other harder than the threshold of a collider that has `CONTACT_FORCE_EVENTS`.
+    /// The colliders press on each other harder than the force threshold of one that has `CONTACT_FORCE_EVENTS`.
     #[non_exhaustive]
     Force {
         /// The force on the second collider, in newtons.
@@ -49,13 +49,13 @@ pub enum CollisionKind {
     /// A [`Character`](crate::Character) has walked, jumped or fallen into the second collider.
     #[non_exhaustive]
     Bumped {
-        /// The normal of the surface that it met.
+        /// The normal of the surface that the character hit.
         normal: Parts,
     },
 }
 
 impl Collision {
-    /// If `node` is one of the two, the other one's node.
+    /// If `node` is one of the two nodes in the collision, returns the other.
     pub fn other(&self, node: NodeId) -> Option<NodeId> {
         other_of(self.nodes, node)
     }
@@ -66,8 +66,8 @@ fn other_of(nodes: [Option<NodeId>; 2], node: NodeId) -> Option<NodeId> {
     nodes[1 - place]
 }
 
-/// The events of the last physics step, and what is touching after it. It is state: with a world that you keep, keep
-/// one of these too, and save and restore the two together.
+/// The events of the last physics step, and the pairs that are touching after it. This is state: if you keep the
+/// physics world yourself, keep this value too, and save and restore the two together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Collisions {
     events: Vec<Collision>,
@@ -93,12 +93,13 @@ fn key_of(colliders: [ColliderHandle; 2]) -> PairKey {
 }
 
 impl Collisions {
-    /// The events, by part of the step and then by the colliders' handles. Those of characters come last.
+    /// Iterates over the events, ordered by substep and then by the colliders' handles. Characters' events come last.
     pub fn iter(&self) -> impl Iterator<Item = &Collision> {
         self.events.iter()
     }
 
-    /// The nodes that `node` has started to touch or to sense and not yet stopped, once for each pair of colliders.
+    /// Lists the nodes that `node` is touching, or overlapping through a sensor. A node appears once for each pair of
+    /// colliders.
     pub fn touching(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.touches.values().filter_map(move |touch| other_of(touch.nodes, node))
     }

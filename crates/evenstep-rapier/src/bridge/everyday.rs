@@ -7,10 +7,10 @@ use crate::rapier::prelude::*;
 use crate::{Body, Character, Collision, Hit, Physics};
 use evenstep::{Authority, Components, Error, Node, NodeId, Resource, Result, Scene};
 
-/// The everyday calls of a game with physics. Import it, and a scene, a step and a simulation all have them.
+/// The everyday calls of a game with physics. Import this trait to call them on a scene, a step or a simulation.
 ///
-/// They need a [`Physics`] resource, but for `hold`, `release` and `teleport_and_stop`, which also work with a world
-/// that you keep.
+/// The methods need a [`Physics`] resource, except `hold`, `release` and `teleport_and_stop`, which also work with a
+/// world that you keep yourself.
 pub trait Bodies: sealed::Sealed {
     /// Spawns a node with a new body and collider, where the node is. The collider reports its collisions, and a
     /// sensor senses kinematic bodies and characters too.
@@ -21,23 +21,24 @@ pub trait Bodies: sealed::Sealed {
         collider: impl Into<Collider>,
     ) -> Result<NodeId>;
 
-    /// A node's body.
+    /// Returns a node's rigid body.
     fn body(&self, node: NodeId) -> Result<&RigidBody>;
 
-    /// A node's body, to give it forces, impulses or velocities. To move it, teleport the node.
+    /// Returns a node's rigid body mutably, to give it forces, impulses or velocities. To move it, teleport the node.
     fn body_mut(&mut self, node: NodeId) -> Result<&mut RigidBody>;
 
-    /// Puts a node in a hand, as its child and at its origin, with a cut. Its body collides with nothing until it is
-    /// released. Like any child, it is despawned with the hand.
+    /// Picks a node up: makes it a child of `hand`, and teleports it to the hand's origin. Its body collides with
+    /// nothing until it is released. Like any child, it is despawned with the hand.
     fn hold(&mut self, node: NodeId, hand: NodeId) -> Result;
 
-    /// Lets go of a node that is held, with a velocity in the world's axes. It gets its old parent back.
+    /// Lets go of a held node, with a velocity in m/s along the world's axes. The node gets its old parent back.
     fn release(&mut self, node: NodeId, velocity: [impl Into<f64>; DIM]) -> Result;
 
     /// Teleports a node to a local position, and stops its body or its character there.
     fn teleport_and_stop(&mut self, node: NodeId, position: [impl Into<f64>; DIM]) -> Result;
 
-    /// The first solid collider on a ray, within `reach`. Those of the `ignored` nodes and their descendants are passed.
+    /// Returns the first solid collider that a ray hits within `reach` metres. The ray passes through sensors, and
+    /// through the colliders of the `ignored` nodes and their descendants.
     fn cast_ray(
         &self,
         from: [impl Into<f64>; DIM],

@@ -4,18 +4,18 @@ use crate::bridge::owners::Owners;
 use crate::rapier::prelude::*;
 use evenstep::{NodeId, Scene};
 
-/// The game's say in which colliders meet, and how. As in rapier, a method is asked only about a pair in which a
-/// collider has the matching [`ActiveHooks`] flag.
+/// Lets the game filter which colliders collide, and modify their contacts. As in rapier, a method is called only for a
+/// pair in which a collider has the matching [`ActiveHooks`] flag.
 ///
-/// Like a system it takes `&self`, so what it depends on belongs in the scene.
+/// Like a system, the hooks take `&self`, so keep any state that they depend on in the scene.
 pub trait Hooks: Send + Sync + 'static {
-    /// Whether two colliders touch or sense each other at all. It needs `FILTER_CONTACT_PAIRS`, or for a sensor
-    /// `FILTER_INTERSECTION_PAIR`.
+    /// Returns whether two colliders may touch or sense each other. One of them needs the `FILTER_CONTACT_PAIRS` flag,
+    /// or `FILTER_INTERSECTION_PAIR` for a sensor.
     fn allows(&self, _pair: &Pair<'_>) -> bool {
         true
     }
 
-    /// Changes or drops the contacts of two bodies. It needs `MODIFY_SOLVER_CONTACTS`.
+    /// Changes or drops the contacts of two bodies. One of the colliders needs the `MODIFY_SOLVER_CONTACTS` flag.
     fn modify_contacts(&self, _pair: &Pair<'_>, _context: &mut ContactModificationContext<'_>) {}
 
     /// Whether the first collider, which is a [`Character`](crate::Character)'s, is stopped by the second. A character

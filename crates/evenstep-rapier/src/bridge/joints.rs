@@ -5,8 +5,9 @@ use crate::rapier::prelude::*;
 use crate::space::rotation;
 use evenstep::Transform;
 
-/// The same hinge, with its zero turned to the middle of its angular limits. Rapier takes the sine of that middle from
-/// the C library, whose last bit differs between platforms unless it is 0.
+/// Returns the same hinge with its zero angle moved to the middle of its angular limits, so that it gives the same bits
+/// on every platform. Rapier takes the sine of that middle from the C library, whose last bit differs between platforms
+/// unless the angle is 0.
 ///
 /// The joint's angle then counts from the middle, and its motor's target is moved to match. A joint that is free about
 /// more than one axis has no such middle, and is returned as it is.

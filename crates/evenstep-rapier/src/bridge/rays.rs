@@ -15,9 +15,9 @@ pub struct Hit {
     pub node: Option<NodeId>,
     /// The collider.
     pub collider: ColliderHandle,
-    /// How far the ray went. It is 0 if the ray began inside the collider.
+    /// The distance from the ray's start to the hit, in metres. It is 0 if the ray began inside the collider.
     pub distance: Float,
-    /// The point, in the world.
+    /// The point of the hit, in the world.
     pub point: Parts,
     /// The surface's normal there.
     pub normal: Parts,

@@ -35,21 +35,23 @@ impl Owners {
     }
 }
 
-/// The colliders of a world that the game keeps, sensors aside, to lend to cameras with
+/// Makes the colliders of a world that you keep yourself solid for cameras. Sensors are left out. Pass it to
 /// [`HostStep::run_constraints_among`](evenstep::HostStep::run_constraints_among) and
-/// [`Simulation::draw_among`](evenstep::Simulation::draw_among). A [`Physics`](crate::Physics) resource needs none of this.
+/// [`Simulation::draw_among`](evenstep::Simulation::draw_among). A [`Physics`](crate::Physics) resource does not need
+/// this.
 pub struct WorldSolids<'a> {
     world: &'a PhysicsWorld,
     owners: Owners,
 }
 
 impl<'a> WorldSolids<'a> {
-    /// The scene says which bodies are a camera's target's own.
+    /// Borrows the colliders of `world`. `scene` gives each body's node, so that a camera can ignore its target's
+    /// colliders.
     pub fn new(world: &'a PhysicsWorld, scene: &Scene) -> Self {
         Self { world, owners: Owners::of(scene) }
     }
 
-    /// As [`Bodies::cast_ray`](crate::Bodies::cast_ray).
+    /// Returns the first solid collider that a ray hits: see [`Bodies::cast_ray`](crate::Bodies::cast_ray).
     pub fn cast_ray(
         &self,
         scene: &Scene,

@@ -14,8 +14,8 @@ use evenstep::{Error, NodeId, Result, Scene, Step};
 /// Steps a rapier world with the scene: bodies follow jumps, vehicles drive, the world steps by the step's `dt`,
 /// characters move, and nodes get their bodies' poses. The step must be acting as [`Authority::Physics`](evenstep::Authority::Physics).
 ///
-/// In a scene with a vehicle, a step of over 1/50 s is made in equal parts that are no longer, up
-/// to 100 of them, since a longer one makes the suspension unstable.
+/// In a scene with a vehicle, a step longer than 1/50 s is split into equal substeps of at most that length, since a
+/// longer one makes the suspension unstable. There are at most 100 substeps.
 ///
 /// A game that keeps its own world removes the bodies of despawned nodes itself.
 pub fn step_world<I>(world: &mut PhysicsWorld, step: &mut Step<'_, I>) -> Result {

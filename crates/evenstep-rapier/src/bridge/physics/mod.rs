@@ -23,8 +23,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 /// A rapier world as part of the scene's state. Its colliders are solids for cameras, a warp of the whole scene
 /// moves all of it, and a body is removed from it at the next step when its node goes or loses its [`Body`].
 ///
-/// Rapier cannot save a joint's removal until it has stepped, so bytes are refused between the two. Snapshots in
-/// memory have no such limit.
+/// Rapier cannot save a joint's removal until it has stepped, so saving to bytes fails between the removal and the next
+/// step. Snapshots in memory have no such limit.
 ///
 /// Rapier cannot check its own bytes, and may panic or hang on wrong ones, so they are trusted. Load a stranger's save
 /// with [`LoadOptions::untrusted`](evenstep::LoadOptions::untrusted), which does not read them.
@@ -46,7 +46,7 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// Takes over a world.
+    /// Creates the resource from a rapier world.
     pub fn new(world: PhysicsWorld) -> Self {
         Self {
             world,
@@ -61,12 +61,13 @@ impl Physics {
         }
     }
 
-    /// The world.
+    /// The rapier world.
     pub fn world(&self) -> &PhysicsWorld {
         &self.world
     }
 
-    /// The world, to add bodies and apply forces. To move a body that has a node, teleport the node.
+    /// Returns the rapier world mutably, to add bodies and apply forces. To move a body that has a node, teleport the
+    /// node.
     pub fn world_mut(&mut self) -> &mut PhysicsWorld {
         self.ledger.get_mut().unwrap_or_else(PoisonError::into_inner).note_sets(&self.world);
         &mut self.world

@@ -9,7 +9,7 @@ use evenstep::{Authority, Priority, Result, Scene, Step, System};
 pub struct PhysicsSystem;
 
 impl PhysicsSystem {
-    /// The same system, with the game's hooks.
+    /// Creates a physics system that calls the game's [`Hooks`].
     pub fn with_hooks<I>(hooks: impl Hooks) -> impl System<I> {
         WithHooks(hooks)
     }
