@@ -12,6 +12,15 @@ const PIECES: usize = 8;
 /// A smooth curve through points, measured by distance along it. Cloning it is cheap.
 ///
 /// It is a centripetal Catmull-Rom spline, which has no cusps or loops within a span.
+///
+/// ```
+/// # use evenstep::*;
+/// let path = Spline::through([[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [8.0, 0.0, 0.0]])?;
+/// assert!((path.length() - 8.0).abs() < 1e-9);
+/// let [x, _, _] = path.point_at(3.0);
+/// assert!((x - 3.0).abs() < 1e-9);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Points", try_from = "Points")]
 pub struct Spline(Arc<Curve>);

@@ -8,6 +8,14 @@ use serde::{Deserialize, Serialize};
 /// A scale, then a rotation, then a translation: the simulation's state of a node.
 ///
 /// It holds whatever it is given. The scene checks it, and normalises the rotation, when it is written.
+///
+/// ```
+/// # use evenstep::*;
+/// let parent = Transform::at([10.0, 0.0, 0.0]).with_scale([2.0; 3]);
+/// let child = Transform::at([0.0, 1.0, 0.0]);
+/// assert_eq!((parent * child).position(), [10.0, 2.0, 0.0]);
+/// assert_eq!(parent.inverse().point([10.0, 2.0, 0.0]), child.position());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     pub(crate) position: DVec3,

@@ -10,6 +10,16 @@ use serde::{Deserialize, Serialize};
 
 /// Moves a node along a [`Spline`] in its parent's frame, at an even speed. It goes round a loop for ever, and stops
 /// at the end of any other path. A teleport or a warp moves the rest of the path with it.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let track = Spline::looped([[0.0, 0.0, 0.0], [20.0, 0.0, 0.0], [10.0, 0.0, -20.0]])?;
+/// let train = sim.spawn(Node::new("train").with(FollowPath::new(track, 50.0).facing_forward()))?;
+/// sim.step();
+/// assert_eq!(sim.try_get::<FollowPath>(train)?.distance(), 1.0);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FollowPath {
     path: Spline,

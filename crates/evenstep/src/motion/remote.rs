@@ -41,6 +41,19 @@ struct Played {
 /// extrapolates for the time set by [`Remote::guess_for`].
 ///
 /// A remote from [`Remote::new`] keeps its own clock. Nodes from one machine should share a clock: see [`Remote::of`].
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let rival = sim.spawn(Node::new("rival").with(Remote::new().guess_for(0.1)))?;
+///
+/// // For each pose in a packet: its time on the sender's clock, the pose, and the count of teleports.
+/// Remote::receive(&mut sim, rival, 12.05, Transform::at([1.0, 0.0, 0.0]), 0)?;
+/// sim.step();
+/// assert_eq!(sim.transform(rival).map(|local| local.position()), Some([1.0, 0.0, 0.0]));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "snapshot interpolation")]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Remote {
     /// In the order of their times.

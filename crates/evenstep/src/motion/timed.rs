@@ -33,6 +33,19 @@ impl Timer {
 }
 
 /// Moves a node to a local position in a set time, and then detaches itself.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let door = sim.spawn(Node::new("door").with(MoveTo::new([0.0, 3.0, 0.0], 0.5).ease(Ease::Smooth)))?;
+/// for _ in 0..30 {
+///     sim.step();
+/// }
+/// assert_eq!(sim.transform(door).map(|local| local.position()), Some([0.0, 3.0, 0.0]));
+/// assert!(sim.get::<MoveTo>(door).is_none());
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "tween")]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct MoveTo {
     position: DVec3,
@@ -79,6 +92,18 @@ impl Mover for MoveTo {
 }
 
 /// Turns a node to a local rotation in a set time, the short way round, and then detaches itself.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let open = Transform::IDENTITY.turned([0.0, std::f64::consts::FRAC_PI_2, 0.0]).rotation();
+/// let door = sim.spawn(Node::new("door").with(RotateTo::new(open, 0.5)))?;
+/// for _ in 0..30 {
+///     sim.step();
+/// }
+/// assert!(sim.get::<RotateTo>(door).is_none());
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct RotateTo {
     rotation: DQuat,

@@ -10,6 +10,16 @@ use serde::{Deserialize, Serialize};
 
 /// Moves a node at a velocity, in its parent's frame. Each step: `v += a·dt`, then `position += v·dt`, then
 /// `rotation = exp(ω·dt)·rotation`.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let thrown = Motion::linear([50.0, 0.0, 0.0]).with_acceleration([0.0, -9.8, 0.0]);
+/// let ball = sim.spawn(Node::new("ball").with(thrown))?;
+/// sim.step();
+/// assert_eq!(sim.transform(ball).map(|local| local.position()[0]), Some(1.0));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
     velocity: DVec3,

@@ -26,6 +26,7 @@ use std::collections::{BTreeMap, VecDeque};
 /// assert!((then.position()[0] - 7.3).abs() < 1e-9);
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias = "lag compensation")]
 #[derive(Debug)]
 pub struct History {
     length: f64,

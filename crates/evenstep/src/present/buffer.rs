@@ -25,6 +25,7 @@ use crate::time::Alpha;
 /// assert_eq!(render.draw_captured(0.5).pose(kart).map(|pose| pose.position()), Some([0.5, 0.0, 0.0]));
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias = "interpolation")]
 pub struct PoseBuffer {
     pub(super) captured: Captured,
     painter: Painter,

@@ -110,6 +110,17 @@ impl Report {
 }
 
 /// A read-only view of one drawn frame: each node's interpolated pose and matrix, and a report of the steps that ran.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").launched().with(Motion::linear([50.0, 0.0, 0.0])))?;
+///
+/// // One and a half steps pass, so the frame is halfway through the first step's motion of 1 m.
+/// let frame = sim.advance(std::time::Duration::from_millis(30));
+/// assert_eq!(frame.pose(kart).map(|pose| pose.position()), Some([0.5, 0.0, 0.0]));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
     pub(super) captured: &'a Captured,

@@ -6,6 +6,7 @@ use glam::DVec3;
 /// Keeps the origin of the `f32` matrices near a camera, and moves it seldom, since a move redraws every node.
 ///
 /// [`Simulation::keep_origin_near`](crate::Simulation::keep_origin_near) uses one.
+#[doc(alias = "origin shift")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FloatingOrigin(DVec3);
 

@@ -53,6 +53,7 @@ struct Shown {
 /// assert!((meter.judder().held_share - 0.5).abs() < 0.01);
 /// # Ok::<(), evenstep::Error>(())
 /// ```
+#[doc(alias("jitter", "stutter"))]
 #[derive(Clone, Debug, Default)]
 pub struct JudderMeter {
     steps: VecDeque<Sample>,

@@ -60,6 +60,7 @@ const RUNS: [(Timing, bool); 7] = [
 /// assert!(verdict.is_identical(), "{verdict}");
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias("determinism", "desync"))]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Verify {

@@ -14,6 +14,20 @@ use std::io::Read;
 /// Reads a recording once from its start, in memory that does not grow with the recording's length.
 /// [`Recording::replay`] and [`Recording::diff`] check it. [`Recording::play_step`] shows it in a simulation, and
 /// [`Recording::poses`] shows it without one.
+///
+/// ```
+/// # use evenstep::*;
+/// fn check(bytes: &[u8]) -> Result<Comparison> {
+///     let recording = Recording::open(bytes)?;
+///     // Build the simulation just as the recorded one was built.
+///     let mut sim = Simulation::<()>::with_input(recording.rate(), recording.seed());
+///     sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+///     recording.replay(&mut sim)
+/// }
+/// assert!(check(b"not a recording").is_err());
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "replay")]
 pub struct Recording<R> {
     pub(crate) header: Header,
     pub(crate) source: Source<R>,

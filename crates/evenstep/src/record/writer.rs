@@ -12,6 +12,17 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 
 /// The destination and the options of a recording. Pass it to [`Simulation::record`](crate::Simulation::record).
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+/// let out = std::io::sink(); // in a game, a file
+/// sim.record(Recorder::new(out).keyframe_every(100))?;
+/// sim.step();
+/// sim.finish_recording()?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[must_use]
 pub struct Recorder {
     out: Box<dyn Write + Send + Sync>,

@@ -13,6 +13,19 @@ use serde::{Deserialize, Serialize};
 ///
 /// It pulls in at once. A frame that falls inside a solid between two steps is pulled in too. Shake is added
 /// afterwards, so keep its amplitude within the margin.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let hero = sim.spawn(Node::new("hero"))?;
+/// sim.spawn(Node::new("wall").at([0.0, 0.0, 3.0]).with(Solid::cuboid([4.0, 4.0, 0.2])))?;
+/// let camera = sim.spawn(Node::new("camera").with(Orbit::new(hero).with_distance(6.0)).with(Avoid::new(0.2)))?;
+/// sim.step();
+/// let [_, _, z] = sim.transform(camera).unwrap().position();
+/// assert!(0.0 < z && z < 2.8); // between the hero and the wall
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("spring arm", "camera collision"))]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Avoid {
     radius: f64,

@@ -16,6 +16,18 @@ use std::sync::Arc;
 /// In a box, an orthographic camera keeps its whole view rectangle inside, and a perspective camera keeps only its
 /// position inside. In a polygon, the camera keeps what it sees of the plane z = 0 inside. A view that is too large to
 /// fit is centred.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let hero = sim.spawn(Node::new("hero").at([25.0, 1.0, 0.0]))?;
+/// let room = Confiner::cuboid([-10.0, 0.5, -10.0], [10.0, 3.0, 10.0]);
+/// let camera = sim.spawn(Node::new("camera").with(Follow::new(hero)).with(room))?;
+/// sim.step();
+/// assert_eq!(sim.transform(camera).map(|local| local.position()), Some([10.0, 1.0, 0.0]));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "camera bounds")]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Confiner {
     bounds: Bounds,

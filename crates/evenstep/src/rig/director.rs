@@ -20,6 +20,20 @@ struct Pairing {
 ///
 /// A blend keeps a level horizon level. An interrupted blend goes on from the current view, and its two shots keep
 /// moving. If the old shot is cut or warped away, the blend goes on from where that shot was.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let chase = sim.spawn(Node::new("chase").at([0.0, 2.0, 6.0]).with(Shot::new(10)))?;
+/// let finish = sim.spawn(Node::new("finish").at([5.0, 2.0, -50.0]).with(Shot::new(0)))?;
+/// let camera = sim.spawn(Node::new("camera").with(Director::new(Transition::over(1.0))))?;
+/// sim.step();
+/// assert_eq!(sim.try_get::<Director>(camera)?.live(), Some(chase));
+///
+/// // Blend to the finish line over one second.
+/// sim.update(finish, |shot: Shot| shot.with_priority(20))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Director {
     transition: Transition,

@@ -11,6 +11,18 @@ use serde::{Deserialize, Serialize};
 /// Turns a node by a yaw and a pitch, which [`Simulation::look`](crate::Simulation::look) adds to with no lag.
 /// A positive yaw looks left, and a positive pitch up. Put the node under the player, or give it a
 /// [`Follow`](crate::Follow).
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let player = sim.spawn(Node::new("player"))?;
+/// let eyes = sim.spawn(Node::new("eyes").under(player).at([0.0, 1.7, 0.0]).with(FirstPerson::new()))?;
+/// sim.look(eyes, 0.25, -0.125)?; // in each frame, with the mouse's movement
+/// sim.step();
+/// assert_eq!(sim.try_get::<FirstPerson>(eyes)?.angles(), [0.25, -0.125]);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "mouse look")]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FirstPerson {
     angles: Angles,

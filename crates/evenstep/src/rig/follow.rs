@@ -22,6 +22,20 @@ pub enum Axes {
 }
 
 /// Keeps a node at an offset from a target, either rigidly or on a spring. It sets only the position.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").at([10.0, 0.0, 0.0]))?;
+/// let camera = sim.spawn(Node::new("camera").with(Follow::behind(kart, 6.0)))?;
+/// sim.step();
+/// assert_eq!(sim.transform(camera).map(|local| local.position()), Some([10.0, 2.0, 6.0]));
+///
+/// // From now on, follow on a spring of 2 Hz.
+/// sim.update(camera, |follow: Follow| follow.spring(2.0))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "chase camera")]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Follow {
     target: Target,

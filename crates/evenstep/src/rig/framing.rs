@@ -11,6 +11,18 @@ use serde::{Deserialize, Serialize};
 ///
 /// The screen goes from −1 to 1 each way, along the camera's X and Y. Within the dead zone round that place the
 /// camera ignores the target. Outside it the camera eases after it, and never lets it out of the soft zone.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let runner = sim.spawn(Node::new("runner").with(Motion::linear([5.0, 0.0, 0.0])))?;
+///
+/// // Keep the runner left of the middle, and ignore small movements.
+/// let framing = Framing::by_moving(runner, 10.0).screen_position([-0.3, 0.0]).dead_zone([0.1, 0.1]);
+/// sim.spawn(Node::new("camera").with(framing))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "dead zone")]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Framing {
     target: Target,

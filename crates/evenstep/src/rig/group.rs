@@ -11,6 +11,18 @@ use serde::{Deserialize, Serialize};
 /// view widens at once and narrows gently. A member that joins, leaves or is despawned fades in or out.
 ///
 /// A cut of any member cuts the camera. A warp takes the camera along only if it moves them all.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let hero = sim.spawn(Node::new("hero").at([-4.0, 0.0, 0.0]))?;
+/// let boss = sim.spawn(Node::new("boss").at([4.0, 0.0, 0.0]))?;
+///
+/// // The hero has a weight of 2 and a radius of 1 m. The boss has a weight of 1 and a radius of 3 m.
+/// let group = Group::by_distance().with_member(hero, 2.0, 1.0).with_member(boss, 1.0, 3.0);
+/// sim.spawn(Node::new("camera").with(group))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     members: Vec<Member>,

@@ -9,6 +9,17 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A jolt from a point in the world, which shakes every [`ImpulseListener`] in reach.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// sim.spawn(Node::new("camera").with(ImpulseListener::new(1.0)))?;
+///
+/// // An explosion 5 m away, which pushes by up to 0.4 m and is felt within 30 m.
+/// Impulse::new([5.0, 0.0, 0.0], 0.4).radius(30.0).emit(&mut sim)?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "screen shake")]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Impulse {

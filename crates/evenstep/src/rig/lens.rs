@@ -48,6 +48,17 @@ impl ClipSpace {
 ///
 /// At depth `d` the view is `height + 2d·tan(fov/2)` high. A perspective lens has no height and an orthographic one
 /// no field of view, so a blend from one kind to the other is smooth.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let camera = sim.spawn(Node::new("camera").with(Lens::perspective(1.2).with_planes(0.1, 500.0)))?;
+/// let frame = sim.advance(std::time::Duration::from_millis(30));
+/// let lens = frame.lens(camera).unwrap_or_default();
+/// let projection = lens.projection(16.0 / 9.0, DepthRange::ZeroToOne)?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("projection", "field of view"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
     pub(super) fov: f64,

@@ -9,6 +9,17 @@ use serde::{Deserialize, Serialize};
 
 /// Turns a node's −Z towards a target. If the target is at the node's position, the node keeps its last rotation. If
 /// the target is straight along `up`, the node keeps its last heading.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").at([10.0, 0.0, 0.0]))?;
+/// let camera = sim.spawn(Node::new("camera").with(LookAt::new(kart)))?;
+/// sim.step();
+/// let [x, _, _] = sim.transform(camera).unwrap().direction([0.0, 0.0, -1.0]);
+/// assert!((x - 1.0).abs() < 1e-9);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LookAt {
     target: Target,

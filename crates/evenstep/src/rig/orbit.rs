@@ -13,6 +13,19 @@ const NEAREST: f64 = 0.001;
 
 /// Keeps a node on a sphere round a target, at `target + distance·(cos pitch·sin yaw, sin pitch, cos pitch·cos yaw)`.
 /// It sets only the position, unless it is [facing](Orbit::facing).
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let hero = sim.spawn(Node::new("hero"))?;
+/// let orbit = Orbit::new(hero).with_distance(4.0).offset([0.0, 1.5, 0.0]).facing();
+/// let camera = sim.spawn(Node::new("camera").with(orbit))?;
+/// sim.step();
+/// assert_eq!(sim.transform(camera).map(|local| local.position()), Some([0.0, 1.5, 4.0]));
+/// sim.look(camera, 0.01, 0.0)?; // in each frame, with the mouse's movement
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("third person", "spring arm"))]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Orbit {
     target: Target,

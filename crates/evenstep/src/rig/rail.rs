@@ -8,6 +8,16 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 /// Rides a node along a [`Spline`] in the world. It sets only the position. A warp of the node takes the rail with it.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+/// let path = Spline::through([[8.0, 2.0, 0.0], [12.0, 3.0, -20.0], [8.0, 2.0, -60.0]])?;
+/// sim.spawn(Node::new("trackside").with(Rail::nearest(path, kart)).with(LookAt::new(kart)))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "dolly track")]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rail {
     path: Spline,

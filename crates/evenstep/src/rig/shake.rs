@@ -10,6 +10,19 @@ use serde::{Deserialize, Serialize};
 
 /// Shakes a node by `amplitude · trauma² · noise(seed, time·frequency)`. The offset is kept beside the node's clean
 /// transform, so it feeds no spring and leaves no drift.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let camera = sim.spawn(Node::new("camera").with(Shake::new([0.1; 3]).with_trauma(0.0).decay(1.5)))?;
+/// sim.update(camera, |shake: Shake| shake.add_trauma(0.5))?; // on a hit
+/// sim.step();
+///
+/// // The shake is drawn, but does not change the transform.
+/// assert_eq!(sim.transform(camera), Some(Transform::IDENTITY));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("screen shake", "camera shake"))]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shake {
     amplitude: DVec3,

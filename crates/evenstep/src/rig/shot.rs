@@ -7,6 +7,17 @@ use serde::{Deserialize, Serialize};
 
 /// Makes a node a virtual camera, which a [`Director`](crate::Director) can show. Rigs move it like any other node,
 /// and its [`Lens`](crate::Lens) is its own.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart"))?;
+/// let chase = Node::new("chase").with(Follow::behind(kart, 6.0)).with(LookAt::new(kart));
+/// sim.spawn(chase.with(Lens::perspective(1.2)).with(Shot::new(10)))?;
+/// sim.spawn(Node::new("camera").with(Director::new(Transition::CUT)))?;
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "virtual camera")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shot {
     priority: i32,

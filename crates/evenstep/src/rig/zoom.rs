@@ -8,6 +8,17 @@ use serde::{Deserialize, Serialize};
 
 /// Zooms a node's [`Lens`](crate::Lens) on a spring. The size that it changes is the field of view in radians, or the
 /// height of an orthographic lens.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// // Narrow the field of view from 1 radian to 0.5, on a spring of 2 Hz.
+/// let camera = sim.spawn(Node::new("camera").with(Lens::perspective(1.0)).with(Zoom::new(0.5, 2.0)))?;
+/// sim.step();
+/// let fov = sim.try_get::<Lens>(camera)?.fov();
+/// assert!(0.5 < fov && fov < 1.0);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Zoom {
     size: f64,

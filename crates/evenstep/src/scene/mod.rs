@@ -82,6 +82,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 ///
 /// A write is made as the authority of whoever is running: a system's own inside a step, and
 /// [`Authority::Manual`] everywhere else.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut scene = Scene::new();
+/// let kart = scene.spawn(Node::new("kart"))?;
+/// let driver = scene.spawn(Node::new("driver").under(kart).at([0.0, 1.0, 0.0]))?;
+/// scene.set_position(kart, [5.0, 0.0, 0.0])?;
+/// assert_eq!(scene.world_transform(driver).map(|world| world.position()), Some([5.0, 1.0, 0.0]));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "scene graph")]
 pub struct Scene {
     data: Data,
     /// Tells this scene from every other. It is not state.

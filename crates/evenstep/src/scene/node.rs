@@ -23,6 +23,16 @@ pub enum Blend {
 
 /// A builder for a node, to pass to [`Scene::spawn`]. `C` lists its components, so spawning an unnamed node allocates
 /// nothing.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").at([0.0, 0.0, 5.0]).with(Motion::linear([0.0, 0.0, -10.0])))?;
+/// let driver = sim.spawn(Node::new("driver").under(kart).at([0.0, 1.0, 0.0]))?;
+/// assert_eq!(sim.parent(driver), Some(kart));
+/// assert_eq!(sim.authority(kart), Some(Authority::Kinematic));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Node<C = ()> {

@@ -28,6 +28,7 @@ impl Scene {
     }
 
     /// [`Scene::warp`] of every node, and of the fixed places that rigs and resources hold: an origin shift.
+    #[doc(alias = "origin shift")]
     pub fn warp_all(&mut self, by: Transform) -> Result {
         self.command(Command::WarpAll { by })
     }

@@ -27,6 +27,19 @@ use std::ops::{Deref, DerefMut};
 /// A fixed-step simulation that draws smoothly, for an input of type `I`. It dereferences to its [`Scene`].
 ///
 /// A spawned node is tracked by the pose buffer and by the systems that its components need.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let kart = sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+///
+/// // In each frame, pass the time that the last frame took.
+/// let frame = sim.advance(std::time::Duration::from_millis(50));
+/// assert_eq!(frame.steps(), 2);
+/// assert!(frame.matrix(kart).is_some());
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("fixed timestep", "game loop"))]
 pub struct Simulation<I = ()> {
     scene: Scene,
     scheduler: Scheduler<I>,

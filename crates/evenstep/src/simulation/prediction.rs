@@ -32,6 +32,7 @@ type Write<S> = dyn Fn(&mut Scene, &S) -> Result + Send + Sync;
 /// assert!(!rolled_back);
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias = "reconciliation")]
 pub struct Prediction<I, S> {
     read: Box<Read<S>>,
     write: Box<Write<S>>,

@@ -9,6 +9,18 @@ use crate::step::{Input, Progress};
 use serde::{Deserialize, Serialize};
 
 /// A copy of all of a simulation's state after some step, together with its nodes' drawing settings.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// sim.spawn(Node::new("kart").with(Motion::linear([0.0, 0.0, -10.0])))?;
+/// let (snapshot, hash) = (sim.snapshot(), sim.hash()?);
+/// sim.step();
+/// sim.restore(&snapshot)?;
+/// assert_eq!(sim.hash()?, hash);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("save state", "rollback"))]
 pub struct Snapshot {
     /// Boxed, so that the locks of its digests are not within the snapshot itself.
     pub(super) data: Box<Data>,

@@ -9,6 +9,19 @@ use std::ops::{Deref, DerefMut};
 
 /// What a system sees during a step: the input, the time and the [`Scene`], to which it dereferences. Writes are made
 /// with the system's authority. A step has no access to frame times or drawn poses.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// let lift = sim.spawn(Node::new("lift"))?;
+/// sim.on_step(Priority::COMMANDS, move |step| {
+///     let height = 2.0 * step.time();
+///     step.set_position(lift, [0.0, height, 0.0])
+/// });
+/// sim.step();
+/// assert_eq!(sim.transform(lift), Some(Transform::at([0.0, 0.04, 0.0])));
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 pub struct Step<'a, I = ()> {
     pub(super) scene: &'a mut Scene,
     pub(super) input: &'a I,

@@ -74,6 +74,19 @@ macro_rules! input {
 }
 
 /// A key or a button. A tap between two steps is seen, and two taps are two.
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::<Button>::with_input(Rate::hz(50)?, 0);
+/// sim.input_mut().set(true);
+/// sim.input_mut().set(false); // released before any step has run
+/// sim.step_with(|step| {
+///     assert!(step.input().was_pressed() && !step.input().is_held());
+///     Ok(())
+/// });
+/// assert!(!sim.input_mut().was_pressed());
+/// # Ok::<(), evenstep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Button {
     held: bool,

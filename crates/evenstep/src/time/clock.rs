@@ -40,6 +40,7 @@ impl From<f64> for Alpha {
 /// assert_eq!(clock.alpha().get(), 0.5);
 /// # Ok::<(), evenstep::Error>(())
 /// ```
+#[doc(alias("fixed timestep", "accumulator"))]
 #[derive(Clone, Debug)]
 pub struct Clock {
     /// The rate of the step being shown. The next step is due when this one has been shown to its end,

@@ -38,6 +38,18 @@ const SAME_DISPLAY: f64 = 0.04;
 ///
 /// Paced time stays within one period of measured time for ever. Where frame times are near no period, as on a
 /// variable-refresh display, they pass through unchanged. Give one to [`Clock::set_pacer`](crate::Clock::set_pacer).
+///
+/// ```
+/// # use evenstep::*;
+/// let mut sim = Simulation::new(Rate::hz(50)?);
+/// sim.clock_mut().set_pacer(Some(Pacer::for_display(60.0)?));
+///
+/// // A pacer also works alone. This noisy frame time is snapped to about 1/60 s.
+/// let paced = Pacer::for_display(60.0)?.pace(std::time::Duration::from_millis(18));
+/// assert!((paced.as_secs_f64() - 1.0 / 60.0).abs() < 1e-4);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias("frame pacing", "delta time smoothing"))]
 #[derive(Clone, Debug)]
 pub struct Pacer {
     given: Option<f64>,

@@ -7,6 +7,16 @@ use std::fmt;
 const RANGE: &str = "above 0 and at most 1000000 steps a second";
 
 /// A step rate, in steps a second, stored as an exact ratio. The default is 60 Hz.
+///
+/// ```
+/// # use evenstep::*;
+/// let rate = Rate::hz(50)?;
+/// assert_eq!(rate.dt(), 0.02);
+/// assert_eq!(rate.steps_in(std::time::Duration::from_secs(2)), 100);
+/// assert_eq!(Rate::ratio(100, 2)?, rate);
+/// # Ok::<(), evenstep::Error>(())
+/// ```
+#[doc(alias = "tick rate")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
 pub struct Rate {
