@@ -115,7 +115,7 @@ fn an_export_that_cannot_be_made_says_why_and_replaces_nothing() {
         ("bent --trace kept.csv", "bent: the recording is damaged"),
         ("s.toml --trace kept.csv", "not an evenstep recording"),
         ("full-1 --trace kept.csv --gltf a.obj", ".glb or .gltf"),
-        ("full-1 --trace full-1", "already read"),
+        ("full-1 --trace full-1", "already in use"),
     ] {
         assert!(folder.said(&format!("export {arguments}"), 2).contains(cause), "{arguments}");
     }

@@ -26,6 +26,7 @@
 //! [physics]: Authority::Physics
 //! [ray]: Frame::ray
 //! [2d]: View2d
+//! [pacing]: Pacer
 //!
 #![doc = include_str!("../guide.md")]
 

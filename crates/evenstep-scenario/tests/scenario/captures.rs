@@ -18,7 +18,8 @@ pub const EUROC: &str = "#timestamp, p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q
 fn saved(table: &str) -> [String; 7] {
     let semicolons = table.replace(',', ";");
     let marked = format!("\u{feff}{}", table.replace('\n', "\r\n"));
-    let decimal_commas = semicolons.replace('.', ",").replace(",exe", ".exe");
+    let decimal_commas =
+        (0..10).fold(semicolons.clone(), |text, digit| text.replace(&format!(".{digit}"), &format!(",{digit}")));
     [
         table.to_owned(),
         marked,
@@ -75,6 +76,16 @@ fn a_capture_that_may_mislead_has_a_warning() {
         let capture = read_capture(file(&text), None).unwrap();
         assert_eq!((milliseconds(&capture), capture.warnings.len()), (vec![20.0, 25.0], 1), "{text}");
         assert!(capture.warnings[0].cause.to_lowercase().contains(words), "{text}");
+    }
+}
+
+#[test]
+fn a_null_address_is_not_another_swap_chain() {
+    let table =
+        "Application,SwapChainAddress,MsBetweenPresents,MsBetweenDisplayChange\ng.exe,0xA0,20,20\ng.exe,0x00,25,20\n";
+    for text in saved(table) {
+        let capture = read_capture(file(&text), None).unwrap();
+        assert_eq!((capture.display_times.len(), capture.warnings.len()), (2, 0), "{text}");
     }
 }
 

@@ -38,6 +38,7 @@ const SAME_DISPLAY: f64 = 0.04;
 ///
 /// Paced time stays within one period of measured time for ever. Where frame times are near no period, as on a
 /// variable-refresh display, they pass through unchanged. Give one to [`Clock::set_pacer`](crate::Clock::set_pacer).
+/// Use it where vsync is on and the game keeps up. With an uncapped frame rate it can make the picture worse.
 ///
 /// ```
 /// # use evenstep::*;

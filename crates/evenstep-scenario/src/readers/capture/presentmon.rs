@@ -78,6 +78,11 @@ fn note(seen: &mut BTreeSet<String>, value: Option<&String>) {
     seen.extend(value.filter(|value| !seen.contains(*value)).cloned());
 }
 
+/// PresentMon gives a null address for a frame whose swap chain it did not see, as at the end of a capture.
+fn is_null(address: &str) -> bool {
+    address.chars().all(|character| matches!(character, '0' | 'x' | 'X'))
+}
+
 pub(super) fn read(text: &Text, header: &Header, process: Option<&str>) -> Result<Capture, FileError> {
     let columns = Columns::of(text, header)?;
     let [mut names, mut ids, mut chains] = [const { BTreeSet::new() }; 3];
@@ -95,7 +100,7 @@ pub(super) fn read(text: &Text, header: &Header, process: Option<&str>) -> Resul
             process.is_none_or(|wanted| owners.iter().flatten().any(|owner| owner.eq_ignore_ascii_case(wanted)));
         if is_wanted && columns.has_time(&cells) {
             note(&mut ids, id);
-            note(&mut chains, chain);
+            note(&mut chains, chain.filter(|address| !is_null(address)));
             capture.frame_times.push(columns.time(text, line, &cells)?);
             figures.push(columns.display_figure(&cells));
             first_generated = first_generated.or(columns.has_generation(&cells).then_some(line));

@@ -21,11 +21,11 @@ impl Core {
             return self.sim.attach(node, component);
         }
         self.sim.detach::<T>(node);
-        if self.is_driven(node) { Ok(()) } else { self.sim.set_authority(node, Authority::Manual) }
+        if self.has_driver(node) { Ok(()) } else { self.sim.set_authority(node, Authority::Manual) }
     }
 
     /// Whether the node has any of the components that own its transform.
-    fn is_driven(&self, node: NodeId) -> bool {
+    fn has_driver(&self, node: NodeId) -> bool {
         fn has<T: Component>(scene: &Scene, node: NodeId) -> bool {
             scene.get::<T>(node).is_some()
         }
