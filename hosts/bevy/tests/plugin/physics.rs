@@ -20,19 +20,25 @@ fn with_physics<M>(order: Order, physics: impl bevy::app::Plugins<M>) -> App {
 
 /// A tower that topples. One of its boxes is teleported, one is under a plain parent, and each has a plain child.
 fn build_tower(app: &mut App, ground: impl Bundle + Clone, body: impl Bundle + Clone) {
+    const SHELVED: u8 = 2;
     let shelf = app.spawn(Transform::from_xyz(0.3, 0.1, 0.0));
     let mut boxes = Vec::new();
     for level in 0..6_u8 {
         let pose = Transform::from_xyz(0.31 * f32::from(level), 0.6 + 1.2 * f32::from(level), 0.0);
-        let entity =
-            app.spawn((Smooth, pose.with_rotation(Quat::from_rotation_z(0.1 * f32::from(level))), body.clone()));
+        let entity = app.spawn((Smooth, pose.with_rotation(Quat::from_rotation_z(0.1 * f32::from(level)))));
+        match level {
+            SHELVED => app.world_mut().entity_mut(entity).insert(ChildOf(shelf)),
+            _ => app.world_mut().entity_mut(entity).insert(body.clone()),
+        };
         app.spawn((Transform::from_xyz(0.0, 0.5, 0.0), ChildOf(entity)));
         boxes.push(entity);
     }
-    app.world_mut().entity_mut(boxes[2]).insert(ChildOf(shelf));
     app.add_systems(FixedPreUpdate, move |mut commands: Commands, time: Res<Time>| {
         // Bevy's order among archetypes shifts with any plugin, and rapier numbers its colliders in that order. So the
-        // ground has a step to itself.
+        // shelved box and the ground each have a step to themselves.
+        if time.elapsed() == Duration::from_millis(40) {
+            commands.entity(boxes[usize::from(SHELVED)]).insert(body.clone());
+        }
         if time.elapsed() == Duration::from_millis(60) {
             commands.spawn((Transform::from_xyz(0.0, -1.0, 0.0), ground.clone()));
         }
@@ -90,7 +96,9 @@ fn ending(mut app: App, fps: f64) -> Vec<[u32; 7]> {
     );
     let mut app = start(app);
     app.frames((1.7 * fps) as u32);
-    app.world_mut().remove_resource::<Ending>().unwrap().0
+    let mut poses = app.world_mut().remove_resource::<Ending>().unwrap().0;
+    poses.sort_unstable();
+    poses
 }
 
 fn check(scene: fn(Order) -> App) {
