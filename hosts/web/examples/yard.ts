@@ -45,7 +45,7 @@ export async function buildYard(): Promise<Yard> {
   for (let crate = 0; crate < 9; crate++) box([1, 1, 1], [1.1 * ((crate % 3) - 1), 0.5 + Math.floor(crate / 3), -3], "#ff9d42", true);
 
   const camera = sim.add(new THREE.PerspectiveCamera(60), {
-    orbit: { target: ball, distance: 8, angles: [0, -0.4], facing: true, spring: 3 },
+    orbit: { target: ball, distance: 8, angles: [0, 0.4], facing: true, spring: 3 },
     avoid: { radius: 0.3 },
   });
 

@@ -34,17 +34,19 @@ function findRust() {
   process.env["PATH"] = spare + delimiter + process.env["PATH"];
 }
 
-/** @type {(crate: string, folder: string, name: string) => void} */
-function buildModule(crate, folder, name) {
+/** @type {(crate: string, folder: string, name: string, flags?: string[]) => void} */
+function buildModule(crate, folder, name, flags = []) {
   if (onlyMissing && existsSync(join(folder, `${name}_bg.wasm`))) return;
   findRust();
   const cargo = ["--locked", "--target-dir", "target", "--package"];
-  run("cargo", "build", ...cargo, crate, "--release", "--target", TARGET);
+  run("cargo", "build", ...cargo, crate, "--release", "--target", TARGET, ...flags);
   const module = join("target", TARGET, "release", `${crate.replaceAll("-", "_")}.wasm`);
   run("cargo", "run", "--quiet", ...cargo, "evenstep-bindgen", "--", module, folder, name);
 }
 
-buildModule("evenstep-bindings", "src/wasm", "evenstep");
+// Most of the package's module saves and loads state. Less inlining shrinks that, and the hot loops are always inlined.
+const LESS_INLINING = ["-Cllvm-args=-inline-threshold=15", "-Cllvm-args=-inlinehint-threshold=30"];
+buildModule("evenstep-bindings", "src/wasm", "evenstep", ["--config", `target.${TARGET}.rustflags=${JSON.stringify(LESS_INLINING)}`]);
 buildModule("evenstep-playground", "playground/wasm", "engine");
 
 rmSync("dist", { recursive: true, force: true });

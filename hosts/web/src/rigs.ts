@@ -44,7 +44,7 @@ export interface LookAt<N> {
 export interface Orbit<N> {
   target?: Target<N>;
   distance?: number;
-  /** The yaw and the pitch, in radians. */
+  /** The yaw and the pitch, in radians. A positive pitch puts it above its target. */
   angles?: Pair;
   pitchLimits?: Pair;
   distanceLimits?: Pair;

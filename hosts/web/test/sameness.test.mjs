@@ -34,7 +34,7 @@ test("verify finds a frame that changes the state", async () => {
   };
   const verdict = await verify(leaky, { steps: 10 });
   assert.equal(verdict.isIdentical, false);
-  assert.match(verdict.message, /frames/);
+  assert.equal(verdict.first.field, "state.frames");
 });
 
 test("a snapshot's bytes bring back every kind of plain data, and what is kept", async () => {

@@ -214,6 +214,8 @@ impl Scene {
     }
 
     /// The number of `T`'s table, which is made if need be. It never changes.
+    // Since it is never inlined, other crates reuse our copy for a built-in type, with all its saving and loading.
+    #[inline(never)]
     fn table<T: Component>(&mut self) -> Result<usize> {
         if let Some(found) = self.data.tables.iter().position(|table| table.kind == TypeId::of::<T>()) {
             return Ok(found);

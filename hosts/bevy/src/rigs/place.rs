@@ -131,7 +131,7 @@ impl Orbit {
         Self { distance, ..self }
     }
 
-    /// Sets the yaw and the pitch.
+    /// Sets the yaw and the pitch, in radians. A positive pitch is above the target.
     #[must_use]
     pub fn with_angles(self, yaw: f32, pitch: f32) -> Self {
         Self { angles: Vec2::new(yaw, pitch), ..self }

@@ -4,6 +4,7 @@ use crate::nodes::CoreList;
 use crate::numbers::{id, id_or_none, number, part, ten};
 use crate::{Core, EvenstepError, Result};
 use evenstep::{Channel, DepthRange, Error, Matrix, Override, Screen2d};
+use glam::{DVec3, Mat4, Vec4};
 use js_sys::Float32Array;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -79,16 +80,17 @@ impl Core {
         /// Few enough to stay in the cache between being turned and being copied out.
         const BATCH: usize = 256;
         let frame = self.sim.frame();
-        let [x, y, z] = if is_absolute { frame.origin().map(|part| part as f32) } else { [0.0; 3] };
-        let (mut matrices, mut columns) = ([Matrix::IDENTITY; BATCH], [[[0.0; 4]; 4]; BATCH]);
+        let origin = if is_absolute { DVec3::from(frame.origin()).as_vec3().extend(0.0) } else { Vec4::ZERO };
+        let mut columns = [[0.0; 16]; BATCH];
         for (batch, nodes) in list.0.nodes().chunks(BATCH).enumerate() {
-            frame.write_matrices(nodes, &mut matrices[..nodes.len()])?;
-            for (columns, matrix) in columns.iter_mut().zip(&matrices[..nodes.len()]) {
-                *columns = matrix.to_columns();
-                columns[3] = [columns[3][0] + x, columns[3][1] + y, columns[3][2] + z, 1.0];
+            for (columns, &node) in columns.iter_mut().zip(nodes) {
+                let [first, second, third] = frame.matrix(node).unwrap_or_default().rows.map(Vec4::from_array);
+                let mut matrix = Mat4::from_cols(first, second, third, Vec4::W).transpose();
+                matrix.w_axis += origin;
+                *columns = matrix.to_cols_array();
             }
             let start = 16 * (BATCH * batch) as u32;
-            let floats = columns[..nodes.len()].as_flattened().as_flattened();
+            let floats = columns[..nodes.len()].as_flattened();
             out.subarray(start, start + floats.len() as u32).copy_from(floats);
         }
         Ok(())

@@ -58,6 +58,15 @@ impl CoreSnapshot {
     }
 }
 
+impl Core {
+    /// The game's name for a field such as `state[3]`. The library counts a map's keys and values in turn.
+    fn part_of_state(&self, field: &str) -> Option<String> {
+        let place: usize = field.strip_prefix("state[")?.strip_suffix(']')?.parse().ok()?;
+        let name = self.sim.resource::<GameState>()?.0.keys().nth(place / 2)?;
+        Some(format!("state.{name}"))
+    }
+}
+
 #[wasm_bindgen]
 impl Core {
     /// Takes each name and then its text.
@@ -84,7 +93,8 @@ impl Core {
 
     /// The first difference: as a sentence, and then its node, its field and its two values. What is not known is empty.
     pub fn diff(&self, other: &Self) -> Result<Option<Vec<String>>> {
-        Ok(self.sim.diff(&other.sim)?.map(|found| {
+        Ok(self.sim.diff(&other.sim)?.map(|mut found| {
+            found.field = found.field.map(|field| self.part_of_state(&field).unwrap_or(field));
             let (sentence, [ours, theirs]) = (found.to_string(), found.values.unwrap_or_default());
             vec![sentence, found.node.unwrap_or_default(), found.field.unwrap_or_default(), ours, theirs]
         }))

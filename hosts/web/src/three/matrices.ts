@@ -12,6 +12,9 @@ export class Matrices {
   /** The added objects that have something of their own to update from their matrices, and the list they came from. */
   #bearers: Entry[] = [];
   #bearersOf: Entry[] | undefined;
+  /** Each added object's `matrixWorld.elements` and its node's index. A frame reads these, and not the scattered objects. */
+  readonly #elements: number[][] = [];
+  readonly #indices: number[] = [];
 
   constructor(engine: Engine, tree: Tree) {
     this.#engine = engine;
@@ -39,7 +42,11 @@ export class Matrices {
     const { added, counts } = this.#tree.sorted;
     if (this.isTrue || this.#bearersOf !== added) {
       this.#bearers = [];
-      for (const entry of added) {
+      this.#elements.length = this.#indices.length = added.length;
+      for (let place = 0; place < added.length; place++) {
+        const entry = added[place];
+        this.#elements[place] = entry.object.matrixWorld.elements;
+        this.#indices[place] = entry.index;
         entry.letThreeUpdate(false);
         const { children } = entry.object;
         const hasPlainChildren = children.length > 0 && children.length !== counts.get(entry);
@@ -53,9 +60,9 @@ export class Matrices {
     const [address, count] = core.matrices();
     // Nothing calls the wasm module while this view is in use, so its memory cannot move.
     const rows = new Float32Array(wasm().memory.buffer, address, 12 * count);
-    for (const entry of added) {
-      const from = 12 * entry.index;
-      const to = entry.object.matrixWorld.elements;
+    for (let place = 0; place < added.length; place++) {
+      const from = 12 * this.#indices[place];
+      const to = this.#elements[place];
       to[0] = rows[from];
       to[4] = rows[from + 1];
       to[8] = rows[from + 2];

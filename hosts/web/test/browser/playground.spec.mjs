@@ -72,7 +72,7 @@ test("a drive at another rate is saved, replays in the program, and parts from t
   const driven = await saveRecording(page, "driven.rec");
   expect(program("replay", driven)).toMatchObject({ status: 0, hash: await page.locator("#hash").textContent() });
 
-  const { step } = program("diff", scripted, driven).first;
+  const [, step] = program("diff", scripted, driven).cause.match(/step (\d+)/);
   await page.locator("#files").setInputFiles([scripted, driven]);
   await expect(page.locator("#note")).toContainText(`step ${step}`);
   await page.locator("#files").setInputFiles(driven);
