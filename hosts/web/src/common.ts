@@ -2,7 +2,7 @@
 export { EvenstepError, type ErrorKind } from "./error.js";
 export type { Frame, Screen2d, View2d } from "./frame.js";
 export { Button, Delta, Messages, type ButtonState, type StepInput } from "./input.js";
-export { load } from "./load.js";
+export { loadWasm } from "./load.js";
 export { math } from "./math.js";
 export type * from "./rigs.js";
 export type { Options, Step } from "./runner.js";

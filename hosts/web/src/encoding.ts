@@ -5,8 +5,8 @@ import { isObject, type Fields } from "./values.js";
 
 /** The objects of a host that may be in the state. */
 export interface Foreign {
-  /** `undefined` for an object that is not the host's. */
-  encode(value: object): Tagged | undefined;
+  /** `undefined` for an object that is not the host's, and `null` for one of its own that has no node. */
+  encode(value: object): Tagged | null | undefined;
   decode(tagged: Tagged): unknown;
 }
 
@@ -53,6 +53,7 @@ export function encode(root: unknown, what: string, foreign: Foreign): string {
     if (value instanceof Map || value instanceof Set) return { $: value instanceof Map ? "Map" : "Set", of: each(value) };
     for (const [name, kind] of ARRAYS) if (value instanceof kind) return { $: name, of: toBase64(value) };
     const tagged = foreign.encode(value);
+    if (tagged === null) throw refusal("is not in the simulation. Take it out of the state, or add it.");
     if (tagged) return { $: tagged.$, of: plain(tagged.of) };
     if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) {
       throw refusal(`is a ${value.constructor.name}, which cannot be saved. Keep plain data there, or use keep.`);

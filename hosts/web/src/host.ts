@@ -23,7 +23,5 @@ export interface Host<N> extends Foreign {
 
   /** Gives what puts back the host's side of a snapshot. */
   save?(): () => void;
-  /** For a snapshot that has no host's side. */
-  readAll?(): void;
   dispose?(): void;
 }

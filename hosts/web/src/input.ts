@@ -72,8 +72,16 @@ export type StepInput<I> = {
         : I[Key];
 };
 
+function isEvent(field: unknown): field is Button | Delta | Messages<unknown> {
+  return field instanceof Button || field instanceof Delta || field instanceof Messages;
+}
+
+/** Makes `input.jump = true` throw, where it would put a boolean in place of a `Button`. */
+export function lockEvents(input: object): void {
+  for (const [key, field] of Object.entries(input)) if (isEvent(field)) Object.defineProperty(input, key, { writable: false });
+}
+
 export function takeInput<I extends object>(input: I): StepInput<I> {
-  const take = (field: unknown): unknown =>
-    field instanceof Button || field instanceof Delta || field instanceof Messages ? field.take() : field;
-  return Object.fromEntries(Object.entries(input).map(([key, field]) => [key, take(field)])) as StepInput<I>;
+  const taken = Object.entries(input).map(([key, field]) => [key, isEvent(field) ? field.take() : field]);
+  return Object.fromEntries(taken) as StepInput<I>;
 }

@@ -29,10 +29,13 @@ export class Keeper<N, I extends object, S extends object> extends Runner<N, I, 
   }
 
   snapshot(): Snapshot {
-    return new Snapshot(this.engine, this.upToDate("snapshot").snapshot(), this.host.save?.());
+    const snapshot = new Snapshot(this.engine, this.upToDate("snapshot").snapshot());
+    const restoreHost = this.host.save?.();
+    snapshot.prepareHost = () => restoreHost;
+    return snapshot;
   }
 
-  /** Reads what `Snapshot.toBytes` wrote. Build the same nodes in the same order first. */
+  /** Reads what `Snapshot.toBytes` wrote. Nothing changes until you `restore` it. */
   loadSnapshot(bytes: Uint8Array): Snapshot {
     if (!(bytes instanceof Uint8Array)) throw invalid("a snapshot's bytes", "a Uint8Array");
     return new Snapshot(this.engine, this.engine.core.load_snapshot(bytes));
@@ -53,9 +56,10 @@ export class Keeper<N, I extends object, S extends object> extends Runner<N, I, 
 
   #goBack(what: string, snapshot: Snapshot, go: (core: Core, saved: CoreSnapshot) => void): void {
     if (!(snapshot instanceof Snapshot)) throw invalid(`what is given to ${what}`, "a snapshot");
-    go(this.engine.betweenSteps(what), snapshot.savedFor(this.engine));
-    if (snapshot.restoreHost) snapshot.restoreHost();
-    else this.host.readAll?.();
+    const [core, saved] = [this.engine.betweenSteps(what), snapshot.savedFor(this.engine)];
+    const restoreHost = snapshot.prepareHost?.();
+    go(core, saved);
+    restoreHost?.();
     this.game.fetch();
   }
 

@@ -20,7 +20,7 @@ function ownModule(): Promise<BufferSource> | URL {
  * Loads the wasm module, once. `createSimulation` does this, so call it only to use `math` first, or to give the module
  * yourself where it is not served from beside the package's scripts.
  */
-export async function load(module?: string | URL | Response | BufferSource): Promise<void> {
+export async function loadWasm(module?: string | URL | Response | BufferSource): Promise<void> {
   try {
     loading ??= initialise({ module_or_path: module ?? ownModule() });
     loaded = await loading;
@@ -31,6 +31,6 @@ export async function load(module?: string | URL | Response | BufferSource): Pro
 }
 
 export function wasm(): InitOutput {
-  if (!loaded) throw new EvenstepError("unavailable", "evenstep is not loaded yet. Await createSimulation or load.");
+  if (!loaded) throw new EvenstepError("unavailable", "evenstep is not loaded yet. Await createSimulation or loadWasm.");
   return loaded;
 }

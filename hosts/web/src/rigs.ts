@@ -1,7 +1,7 @@
 // The settings of rigs, as users write them. The manual's page on cameras says what each rig does.
 import type { VectorLike } from "./values.js";
 
-/** A node, or a fixed point in the world. A rig whose target is `null` or has gone is idle. */
+/** A node, or a fixed point in the world, which is copied. A rig whose target is `null` or has gone is idle. */
 export type Target<N> = N | VectorLike | null;
 
 /** A frequency in hertz, where higher is tighter. With a damping ratio of 1, the default, it does not overshoot. */
@@ -43,6 +43,7 @@ export interface LookAt<N> {
 /** Keeps a node at a yaw, a pitch and a distance from a target: a third-person camera. It takes `look`. */
 export interface Orbit<N> {
   target?: Target<N>;
+  /** It is 1 by default. */
   distance?: number;
   /** The yaw and the pitch, in radians. A positive pitch puts it above its target. */
   angles?: Pair;
@@ -52,7 +53,7 @@ export interface Orbit<N> {
   offset?: VectorLike;
   /** In the camera's axes, for a view over the shoulder. */
   shoulder?: VectorLike;
-  /** Also turns the node to face the target. */
+  /** Also turns the node to face the target. A camera needs this, or a `lookAt`. */
   facing?: boolean;
   inTargetAxes?: boolean;
   /** Softens the following of the target. Look stays immediate. */
@@ -130,6 +131,7 @@ export interface Confiner {
 
 /** Stops a camera short of the first solid on the line from its target. */
 export interface Avoid {
+  /** Of the ball that must fit. It is 0.2 by default. */
   radius?: number;
   margin?: number;
   /** The seconds in which it goes back out. It always pulls in at once. */
@@ -141,6 +143,7 @@ export interface Avoid {
 
 /** Shakes the drawn pose by noise, times the square of the trauma. Trauma is 1 at first, and does not decay. */
 export interface Shake {
+  /** In metres along the node's axes. With neither amplitude, it is 0.2 sideways and up. */
   amplitude?: VectorLike;
   rotationAmplitude?: VectorLike;
   frequency?: number;
@@ -198,7 +201,7 @@ export interface Rigs<N> {
   shake?: Shake | null;
   impulseListener?: { gain?: number } | null;
   lens?: Lens | null;
-  /** Takes the lens to a field of view or a height, on a spring. */
+  /** Takes the lens to a field of view in radians, or a height, on a spring. */
   zoom?: { size?: number; spring?: Spring } | null;
   /** Makes the node a view that a director can show. One that takes over starts from the director's view. */
   shot?: { priority?: number; screen?: number; takesOver?: boolean } | null;

@@ -3,7 +3,7 @@ import type { Engine } from "./engine.js";
 import { EvenstepError, invalid } from "./error.js";
 import { Frame } from "./frame.js";
 import type { Host } from "./host.js";
-import { takeInput, type StepInput } from "./input.js";
+import { lockEvents, takeInput, type StepInput } from "./input.js";
 import { GameState } from "./state.js";
 import { callable, finite, isObject, whole } from "./values.js";
 
@@ -53,6 +53,11 @@ function listen<T>(listeners: Set<{ call: T }>, call: T): () => void {
   return () => void listeners.delete(listener);
 }
 
+/** What follows an `await` would run between steps, at a time that depends on the frame rate. */
+function refuseAsync(result: unknown): void {
+  if (result instanceof Promise) throw invalid("a step's callback", "a plain function, and not an async one");
+}
+
 /** The clock and the steps of a simulation. */
 export class Runner<N, I extends object, S extends object> {
   /** Write events into it as they come. The next step takes them. */
@@ -85,6 +90,7 @@ export class Runner<N, I extends object, S extends object> {
     this.input = options.input ?? ({} as I);
     this.state = options.state ?? ({} as S);
     if (!isObject(this.input) || !isObject(this.state)) throw invalid("input and state", "objects");
+    lockEvents(this.input);
     this.frame = new Frame(engine, host);
     this.game = new GameState(engine, this.state, host);
     this.#onError = options.onError && callable(options.onError, "onError");
@@ -163,7 +169,7 @@ export class Runner<N, I extends object, S extends object> {
     };
     engine.isInStep = true;
     for (const listener of Array.from(this.#stepListeners)) {
-      if (this.#stepListeners.has(listener)) engine.attempt(() => listener.call(step));
+      if (this.#stepListeners.has(listener)) engine.attempt(() => refuseAsync(listener.call(step)));
     }
     engine.attempt(() => host.afterGame?.());
     if (this.isRecording) engine.attempt(() => this.game.store());

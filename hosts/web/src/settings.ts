@@ -135,5 +135,8 @@ export function settingsOf(schema: Schema, value: unknown, what: string, find: F
 /** `lookAt` may be given as its target alone. */
 export function inFull(kind: string, value: unknown, find: FindNode): unknown {
   const isPoint = isObject(value) && ("length" in value || "x" in value);
-  return kind === "lookAt" && (isPoint || find(value) !== undefined) ? { target: value } : value;
+  const isNode = find(value) !== undefined;
+  if (kind === "lookAt") return isPoint || isNode ? { target: value } : value;
+  if (isNode) throw invalid(kind, "its settings, such as { target }, and not a node");
+  return value;
 }

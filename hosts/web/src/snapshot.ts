@@ -9,16 +9,18 @@ export class Snapshot {
   readonly #engine: Engine;
   #saved: CoreSnapshot | undefined;
   readonly #free: () => void;
-  /** @internal */
-  readonly restoreHost: (() => void) | undefined;
+  /**
+   * Is called before the nodes go back, and may refuse. It gives what then puts back the host's side.
+   * @internal
+   */
+  prepareHost: (() => (() => void) | undefined) | undefined;
 
   /** @internal */
-  constructor(engine: Engine, saved: CoreSnapshot, restoreHost?: () => void) {
+  constructor(engine: Engine, saved: CoreSnapshot) {
     this.steps = saved.steps();
     this.#engine = engine;
     this.#saved = saved;
     this.#free = engine.own(saved);
-    this.restoreHost = restoreHost;
   }
 
   /** @internal */

@@ -1,5 +1,5 @@
 import { invalid } from "./error.js";
-import type { Keeper } from "./keeper.js";
+import { Keeper } from "./keeper.js";
 import { callable, fields, text, whole } from "./values.js";
 
 /** What `verify` is to do. */
@@ -106,7 +106,11 @@ export async function verify<T extends AnySimulation>(build: () => T | Promise<T
   if (nudge && (whole(nudge.step, "nudge.step", steps) === 0)) throw invalid("nudge.step", "at least 1");
   const runs: Run<T>[] = [];
   try {
-    for (const timing of TIMINGS) runs.push(new Run(await callable(build, "build")(), timing));
+    for (const timing of TIMINGS) {
+      const sim = await callable(build, "build")();
+      if (!(sim instanceof Keeper)) throw invalid("what build gives", "a simulation");
+      runs.push(new Run(sim, timing));
+    }
     if (runs[0].sim === runs[1].sim) throw invalid("what build gives", "a new simulation each time");
     if (nudge) runs[1].sim.engine.core.nudge_in(runs[1].sim.steps + nudge.step, text(nudge.node, "nudge.node"));
     const names = TIMINGS.map((timing) => timing.name);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Button, createSimulation, Delta, load, math, Messages } from "evenstep";
+import { Button, createSimulation, Delta, loadWasm, math, Messages } from "evenstep";
 import { gaps, near, player, refuses } from "./support.mjs";
 
 async function withKart(options = {}) {
@@ -161,6 +161,6 @@ test("a hit-stop holds the picture for its length", async () => {
 });
 
 test("math agrees with Math to the last digits", async () => {
-  await load();
+  await loadWasm();
   for (const [name, own] of Object.entries(math)) near(own(0.7, 1.3), Math[name](0.7, 1.3), 1e-15);
 });

@@ -28,7 +28,9 @@ impl From<Error> for EvenstepError {
         // These name a remedy, which is another here.
         let message = match &error {
             Error::NoLocalRoom => "there is no room for another local node. Give a larger localNodes.".to_owned(),
-            Error::MissingComponent { node, component, .. } => format!("{node} has no {component}. Set one first."),
+            Error::MissingComponent { node, component, .. } => {
+                format!("{node} has no {}. Set one first.", component.replace("first_person", "firstPerson"))
+            }
             Error::Conflict(conflict) => format!(
                 "{} is moved by its rigs or its sender, so the write was refused. Take those off, or move a parent.",
                 conflict.node
@@ -46,6 +48,7 @@ pub struct Core {
     sim: Simulation<state::InputText>,
     walls: Option<walls::Walls>,
     recorded: state::SharedBytes,
+    local_nodes: u32,
 }
 
 #[wasm_bindgen]
@@ -55,6 +58,6 @@ impl Core {
         let mut sim = Simulation::with_input(Rate::hz(hz)?, seed as u64);
         sim.reserve_local(local_nodes as usize)?;
         sim.insert_resource(state::GameState::default())?;
-        Ok(Self { sim, walls: None, recorded: Default::default() })
+        Ok(Self { sim, walls: None, recorded: Default::default(), local_nodes })
     }
 }

@@ -1,7 +1,9 @@
 //! Hashes, snapshots and recordings.
 
+use crate::numbers::number;
 use crate::{Core, Result};
 use evenstep::{Input, LoadOptions, Recorder, Resource, Snapshot};
+use js_sys::Array;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -112,6 +114,18 @@ impl Core {
         // To run out of memory would end every simulation on the page.
         const MEMORY_LIMIT: usize = 1 << 30;
         Ok(CoreSnapshot(self.sim.load_save(bytes, LoadOptions::untrusted().memory_limit(MEMORY_LIMIT))?.0))
+    }
+
+    /// The id and the name of each node in a snapshot's bytes, and whether it is tracked.
+    pub fn nodes_in(&self, bytes: &[u8]) -> Result<Vec<Array>> {
+        let mut scratch = Self::new(1.0, 0.0, self.local_nodes)?;
+        scratch.restore(&scratch.load_snapshot(bytes)?)?;
+        let sim = &scratch.sim;
+        let row = |node| {
+            let is_tracked = sim.poses().is_tracked(sim, node);
+            Array::of3(&number(node).into(), &sim.name(node).into(), &is_tracked.into())
+        };
+        Ok(sim.nodes().map(row).collect())
     }
 
     pub fn restore(&mut self, snapshot: &CoreSnapshot) -> Result {

@@ -4,11 +4,16 @@ import type { LensLink } from "./lens.js";
 /** The bits of an id that are its node's index among the matrices. */
 const SLOTS = 2 ** 24;
 
+/** Ends the name of the node of a solid's box. */
+export const BOX = "'s box";
+
 /** An object and its node. */
 export class Entry {
   readonly object: Object3D;
   readonly id: number;
   readonly index: number;
+  /** That of the node, which the object had when it was added. */
+  readonly name: string;
   /** Whether three works out more from its `matrixWorld`, as it does for a camera and a skinned mesh. */
   readonly isSpecial: boolean;
   /** The parent that the node has been given, and that one's entry if it has one. */
@@ -32,6 +37,7 @@ export class Entry {
     this.object = object;
     this.id = id;
     this.index = id % SLOTS;
+    this.name = nameOf(object);
     this.isSpecial = object.updateMatrixWorld !== Object3D.prototype.updateMatrixWorld;
     this.parent = object.parent;
     this.above = above;

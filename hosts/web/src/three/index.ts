@@ -1,3 +1,3 @@
 export * from "../common.js";
 export type { Instance, Instances } from "./instances.js";
-export { createSimulation, type AddOptions, type Simulation, type Thing } from "./simulation.js";
+export { createSimulation, type AddOptions, type ObjectOrInstance, type ObjectRigs, type Simulation } from "./simulation.js";

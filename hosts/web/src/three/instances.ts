@@ -30,6 +30,8 @@ export class Instances {
   readonly scales: Float64Array;
   /** @internal */
   readonly ids: number[] = [];
+  /** @internal */
+  readonly name: string;
   readonly #engine: Engine;
   readonly #list: NodeList;
   readonly #handles = new Map<number, Instance>();
@@ -44,6 +46,7 @@ export class Instances {
     }
     if (!mesh.instanceMatrix.array.every(Number.isFinite)) throw invalid(`${labelOf(mesh)}instanceMatrix`, "finite");
     this.mesh = mesh;
+    this.name = nameOf(mesh);
     this.positions = new Float64Array(3 * count);
     this.rotations = new Float64Array(4 * count);
     this.scales = new Float64Array(3 * count);
@@ -59,7 +62,7 @@ export class Instances {
       }
       const pose = packed([...position, ...rotation, ...scale]);
       const parent = this.ids[parents?.[index] ?? -1] ?? NO_NODE;
-      this.ids.push(engine.core.spawn(`${nameOf(mesh)}[${index}]`, parent, pose, false, false));
+      this.ids.push(engine.core.spawn(`${this.name}[${index}]`, parent, pose, false, false));
       this.pull(index);
     }
     this.#list = new NodeList(engine, this.ids);

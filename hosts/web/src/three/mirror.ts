@@ -6,13 +6,14 @@ import type { Host } from "../host.js";
 import { isObject } from "../values.js";
 import { labelOf, type Entry } from "./entry.js";
 import { Instance, type Instances } from "./instances.js";
+import { match, type Create, type SavedNode } from "./matching.js";
 import { Matrices } from "./matrices.js";
-import { decodeValue, dropStale, encodeValue, saveObjects } from "./saving.js";
+import { decodeValue, encodeValue, loadObjects, saveObjects } from "./saving.js";
 import { Reader } from "./transforms.js";
 import { Tree } from "./tree.js";
 
-/** What can stand for a node. */
-export type Thing = Object3D | Instance;
+/** What stands for a node. */
+export type ObjectOrInstance = Object3D | Instance;
 
 /** A frame looks for writes to this many objects, in turn. The next step finds the rest. */
 const READ_IN_A_FRAME = 256;
@@ -22,7 +23,7 @@ export function isObject3D(value: unknown): value is Object3D {
 }
 
 /** Keeps three's objects and a simulation's nodes in step. */
-export class Mirror implements Host<Thing> {
+export class Mirror implements Host<ObjectOrInstance> {
   readonly tree: Tree;
   readonly reader: Reader;
   readonly matrices: Matrices;
@@ -44,7 +45,7 @@ export class Mirror implements Host<Thing> {
     return entry;
   }
 
-  idOf(thing: Thing): number {
+  idOf(thing: ObjectOrInstance): number {
     // A disposed simulation is to say that, and not that it has no such object.
     void this.#engine.core;
     if (!(thing instanceof Instance)) return this.entryOf(thing).id;
@@ -60,18 +61,19 @@ export class Mirror implements Host<Thing> {
     return entry.id;
   }
 
-  nodeOf(id: number): Thing | undefined {
+  nodeOf(id: number): ObjectOrInstance | undefined {
     const object = this.tree.withId(id)?.object;
     const instances = object ? undefined : this.instanced.find(({ ids }) => ids.includes(id));
     return object ?? instances?.at(instances.ids.indexOf(id));
   }
 
-  label(thing: Thing): string {
+  label(thing: ObjectOrInstance): string {
     if (thing instanceof Instance) return labelOf(thing.instances.mesh);
     return isObject3D(thing) ? labelOf(thing) : "";
   }
 
-  encode(value: object): Tagged | undefined {
+  encode(value: object): Tagged | null | undefined {
+    if (isObject3D(value) && !this.tree.get(value)) return null;
     if (!isObject3D(value) && !(value instanceof Instance)) return encodeValue(value);
     return { $: "node", of: this.idOf(value) };
   }
@@ -81,7 +83,7 @@ export class Mirror implements Host<Thing> {
   }
 
   /** A command starts from where the game has put the objects so far, and they then get what it has done. */
-  around(things: readonly Thing[] | "all", command: () => void): void {
+  around(things: readonly ObjectOrInstance[] | "all", command: () => void): void {
     const listed = things === "all" ? [] : things;
     const instances = listed.filter((thing) => thing instanceof Instance);
     const own = things === "all" ? this.tree.sorted.all : listed.filter(isObject3D).map((object) => this.entryOf(object));
@@ -168,25 +170,17 @@ export class Mirror implements Host<Thing> {
     };
   }
 
-  readAll(): void {
+  /** Like `save`, for the nodes of a snapshot that was read from bytes. It refuses a node that gets no object. */
+  prepareToLoad(saved: readonly SavedNode[], create: Create | undefined): () => void {
     const { core } = this.#engine;
-    dropStale(this.tree, core);
-    for (const entry of this.tree.sorted.all) {
-      const above = this.tree.withId(core.parent(entry.id));
-      if (above !== entry.above) {
-        let top = entry.object;
-        while (top.parent) top = top.parent;
-        (above?.object ?? top).add(entry.object);
-        entry.above = above;
-        entry.parent = entry.object.parent;
-        this.tree.changed();
-      }
-      this.#pull(entry);
-      this.tree.review(entry);
-    }
-    this.#setInstanced(this.instanced.filter(({ ids }) => ids.every((id) => core.contains(id))));
-    for (const instances of this.instanced) instances.pullAll();
-    this.#afterRestore();
+    const matching = match(saved, this.tree.sorted.all.filter(({ id }) => !core.is_local(id)), this.instanced, create);
+    return () => {
+      this.matrices.letThreeUpdate();
+      loadObjects(this.tree, core, matching);
+      this.#setInstanced(matching.instanced);
+      for (const instances of this.instanced) instances.pullAll();
+      this.#afterRestore();
+    };
   }
 
   #afterRestore(): void {

@@ -3,20 +3,26 @@ import { create } from "../create.js";
 import { EvenstepError, invalid } from "../error.js";
 import type { Rigs } from "../rigs.js";
 import type { Options } from "../runner.js";
+import type { Snapshot } from "../snapshot.js";
 import { RIG_KEYS, SimulationOf } from "../stage.js";
-import { fields, packed, tenNumbers } from "../values.js";
+import { callable, fields, packed, tenNumbers } from "../values.js";
 import { boundsOf } from "./bounds.js";
-import { labelOf, nameOf, type Entry } from "./entry.js";
+import { BOX, labelOf, type Entry } from "./entry.js";
 import { Instances } from "./instances.js";
 import { LensLink } from "./lens.js";
-import { isObject3D, Mirror, type Thing } from "./mirror.js";
+import type { SavedNode } from "./matching.js";
+import { isObject3D, Mirror, type ObjectOrInstance } from "./mirror.js";
 
-export type { Thing };
+export type { ObjectOrInstance };
+
+/** The rigs of an object. */
+export interface ObjectRigs extends Omit<Rigs<ObjectOrInstance>, "solid"> {
+  /** A box that `avoid` keeps cameras out of. `true` takes one box round its geometry and that of its descendants. */
+  solid?: boolean | Rigs<ObjectOrInstance>["solid"];
+}
 
 /** What an object is added with. */
-export interface AddOptions extends Omit<Rigs<Thing>, "solid"> {
-  /** A box that `avoid` keeps cameras out of. `true` takes the box round its geometry and that of its descendants. */
-  solid?: boolean | NonNullable<Rigs<Thing>["solid"]>;
+export interface AddOptions extends ObjectRigs {
   /** Keeps it out of the hash. It needs room, from `localNodes`. */
   local?: boolean;
   /** Has its first step drawn as motion from where it is now, as for a shell that leaves a muzzle. */
@@ -27,7 +33,7 @@ export interface AddOptions extends Omit<Rigs<Thing>, "solid"> {
  * A fixed-step simulation of three's objects. In a step, `position`, `quaternion` and `matrixWorld` are the truth. After
  * `tick`, the first two still are, and `matrixWorld` is the drawn pose.
  */
-export class Simulation<I extends object = object, S extends object = object> extends SimulationOf<Thing, I, S> {
+export class Simulation<I extends object = object, S extends object = object> extends SimulationOf<ObjectOrInstance, I, S> {
   get #mirror(): Mirror {
     return this.host as Mirror;
   }
@@ -37,7 +43,7 @@ export class Simulation<I extends object = object, S extends object = object> ex
     const [{ core }, { tree }] = [this.engine, this.#mirror];
     if (!isObject3D(object)) throw invalid("what is added", "an Object3D");
     fields(options, `${labelOf(object)}an object`, [...RIG_KEYS, "local", "launched"]);
-    const { local = false, launched = false, solid, ...rigs } = options;
+    const { local = false, launched = false, ...rigs } = options;
     const isNew = !tree.get(object);
     const entry = tree.entryFor(object, { local, launched });
     try {
@@ -45,13 +51,35 @@ export class Simulation<I extends object = object, S extends object = object> ex
         throw new EvenstepError("unavailable", `${labelOf(object)}it is shared already. Add it before its children and rigs.`);
       }
       if (!entry.isAdded) this.#start(entry);
-      if (typeof solid === "boolean") this.#fitSolid(entry, solid);
-      this.set(object, typeof solid === "object" ? { ...rigs, solid } : rigs);
+      this.set(object, rigs);
     } catch (error) {
       if (isNew) tree.remove(entry);
       throw error;
     }
     return object;
+  }
+
+  /** Gives an object rigs, changes their settings, or takes them off. */
+  override set(node: ObjectOrInstance, rigs: ObjectRigs): void {
+    fields(rigs, `${this.host.label(node)}an object`, RIG_KEYS);
+    const { solid, ...others } = rigs;
+    const isFitted = typeof solid === "boolean";
+    super.set(node, isFitted || solid === undefined ? others : { ...others, solid });
+    if ((isFitted || solid === null) && isObject3D(node)) this.#fitSolid(this.#mirror.entryOf(node), solid === true);
+  }
+
+  /**
+   * Reads what `Snapshot.toBytes` wrote, for `restore`. Bytes hold no objects, so each node goes to an object of its `name`.
+   * Where there is none, as for a bullet, `create` is to make one and put it in the scene. Added objects that are left over
+   * leave the scene.
+   */
+  override loadSnapshot(bytes: Uint8Array, options: { create?: (name: string) => Object3D | undefined } = {}): Snapshot {
+    fields(options, "loadSnapshot's options", ["create"]);
+    const make = options.create && callable(options.create, "create");
+    const snapshot = super.loadSnapshot(bytes);
+    const saved = this.engine.core.nodes_in(bytes) as unknown as SavedNode[];
+    snapshot.prepareHost = () => this.#mirror.prepareToLoad(saved, make);
+    return snapshot;
   }
 
   #start(entry: Entry): void {
@@ -75,7 +103,7 @@ export class Simulation<I extends object = object, S extends object = object> ex
     entry.solid = undefined;
     if (!bounds) return;
     const pose = tenNumbers({ position: bounds.centre }, labelOf(entry.object));
-    entry.solid = core.spawn(`${nameOf(entry.object)}'s box`, entry.id, pose, core.is_local(entry.id), false);
+    entry.solid = core.spawn(entry.name + BOX, entry.id, pose, core.is_local(entry.id), false);
     core.set(entry.solid, "solid", new Map([["halfExtents", packed(bounds.halfExtents.toArray())]]));
   }
 

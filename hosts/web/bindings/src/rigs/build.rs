@@ -136,8 +136,9 @@ pub fn solid(running: Option<Solid>, s: &Settings) -> Result<Solid> {
 pub fn shake(running: Option<Shake>, s: &Settings) -> Result<Shake> {
     let amplitude = s.get::<[f64; 3]>("amplitude");
     let running = running.filter(|running| amplitude.is_none_or(|amplitude| running.amplitude() == amplitude));
+    let usual = if s.numbers("rotationAmplitude").is_some() { [0.0; 3] } else { [0.2, 0.2, 0.0] };
     Ok(running
-        .unwrap_or(Shake::new(amplitude.unwrap_or_default()))
+        .unwrap_or(Shake::new(amplitude.unwrap_or(usual)))
         .given::<[f64; 3]>(s, "rotationAmplitude", Shake::rotation_amplitude)
         .given(s, "frequency", Shake::frequency)
         .given(s, "trauma", Shake::with_trauma)
