@@ -31,7 +31,7 @@ pub fn app(keys: &'static str) -> App {
     let mut arguments = std::env::args().skip(1);
     if let (Some(path), Some(Ok(seconds))) = (arguments.next(), arguments.next().map(|seconds| seconds.parse::<f32>()))
     {
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 30));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 12));
         let is_due = move |time: Res<Time>, mut was: Local<bool>| {
             time.elapsed_secs() >= seconds && !std::mem::replace(&mut was, true)
         };

@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::anti_alias::taa::TemporalAntiAliasing;
+use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::input::mouse::AccumulatedMouseMotion;
 use bevy::pbr::PreviousGlobalTransform;
 use bevy::prelude::*;
@@ -67,7 +68,7 @@ fn setup(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials
         commands.spawn((Ball, Smooth, body, looks(Sphere::new(0.5).into(), [0.9, 0.15, 0.1]), children![stripe])).id();
     let orbit = Orbit::new(ball).with_distance(6.0).with_angles(0.0, 0.3).offset(Vec3::Y * 0.7).spring(3.0).facing();
     let rigs = (orbit, Avoid::new(0.3).ease_out(0.4), Transform::from_translation(START + Vec3::Z * 2.0));
-    commands.spawn((Camera3d::default(), Msaa::Off, TemporalAntiAliasing::default(), rigs));
+    commands.spawn((Camera3d::default(), Tonemapping::AcesFitted, Msaa::Off, TemporalAntiAliasing::default(), rigs));
     commands.spawn((
         DirectionalLight { illuminance: 5000.0, ..default() },
         Transform::from_xyz(2.0, 5.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y),
