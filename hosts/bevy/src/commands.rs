@@ -57,6 +57,13 @@ pub trait EvenstepCommands: Sized + sealed::Target {
         })
     }
 
+    /// Gives it another parent, or none, and keeps its true place in the world. Bevy's `set_parent_in_place` goes by
+    /// `GlobalTransform`, which lacks this step's movement, and between steps is the drawn pose.
+    fn reparent(&mut self, parent: impl Into<Option<Entity>>) -> &mut Self {
+        let parent = parent.into();
+        self.give(move |world, entity| reparent(world, entity, parent))
+    }
+
     /// Turns the view of its [`Orbit`](crate::Orbit) or [`FirstPerson`](crate::FirstPerson), or of its
     /// [`Director`](crate::Director)'s shot, by radians. A positive yaw looks left, and a positive pitch up. Give it in
     /// `Update`: this frame shows it, and the next step takes it.
@@ -125,6 +132,35 @@ fn warped(world: &World, entity: Entity, by: Transform) -> Option<Transform> {
     )
 }
 
+fn reparent(world: &mut World, entity: Entity, parent: Option<Entity>) {
+    let can_hold = |parent| world.get_entity(parent).is_ok() && chain(world, parent).all(|above| above != entity);
+    let above = parent.map_or(GlobalTransform::IDENTITY, |parent| true_pose(world, parent));
+    let local = true_pose(world, entity).reparented_to(&above);
+    if !parent.is_none_or(can_hold) || !local.is_finite() {
+        return log::warn!("entity {entity}: its new parent must exist, have a size, and not be under it.");
+    }
+    take_in_changes(world);
+    world.try_resource_scope(|world, mut bridge: Mut<Bridge>| {
+        parent.into_iter().chain([entity]).for_each(|each| bridge.take_chain(world, each));
+    });
+    match parent {
+        Some(parent) => world.entity_mut(entity).insert((ChildOf(parent), local)),
+        None => world.entity_mut(entity).remove::<ChildOf>().insert(local),
+    };
+    take_in_changes(world);
+}
+
+impl Bridge {
+    /// A command starts from where the game has put an entity and its ancestors so far.
+    fn take_chain(&mut self, world: &World, entity: Entity) {
+        for at in chain(world, entity) {
+            if let Some((node, &transform)) = self.node(at).zip(world.get::<Transform>(at)) {
+                self.take_transform(node, transform);
+            }
+        }
+    }
+}
+
 /// Gives an entity the transform that `landing` works out, and has `command` take its node there.
 fn jump(
     world: &mut World,
@@ -139,13 +175,10 @@ fn jump(
     }
     let land = |world: &mut World| _ = world.get_mut::<Transform>(entity).map(|mut transform| *transform = landed);
     let Some(node) = world.get_resource::<Bridge>().and_then(|bridge| bridge.node(entity)) else { return land(world) };
+    // A camera is cut to where its newest settings put it.
+    crate::rigs::apply_changes(world);
     world.resource_scope(|world, mut bridge: Mut<Bridge>| {
-        // The jump starts from where this step has put the entity and its ancestors so far.
-        for at in chain(world, entity) {
-            if let Some((node, &transform)) = bridge.node(at).zip(world.get::<Transform>(at)) {
-                bridge.take_transform(node, transform);
-            }
-        }
+        bridge.take_chain(world, entity);
         if let Err(error) = command(&mut bridge.sim, node) {
             return bridge.warnings.refused(entity, &error);
         }

@@ -2,7 +2,7 @@
 
 use crate::bridge::{Bridge, Slot};
 use crate::convert::{narrow, wide, widen};
-use crate::rigs::Link;
+use crate::rigs::{self, Link};
 use crate::{Blend, Smooth};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -112,7 +112,10 @@ impl Bridge {
 
     fn spawn(&mut self, world: &mut World, entity: Entity, transform: Transform) -> evenstep::Result {
         let parent = parent_of(world, entity).and_then(|parent| self.node(parent));
-        let plan = || parent.into_iter().fold(Node::unnamed(), Node::under);
+        // One that comes between steps is drawn where it is, so its first step is motion from there, unless a rig places it.
+        let is_launched = !self.is_in_step && !rigs::is_posed_by_rig(world.entity(entity));
+        let start = || if is_launched { Node::unnamed().launched() } else { Node::unnamed() };
+        let plan = || parent.into_iter().fold(start(), Node::under);
         let node = self.sim.spawn(plan().transform(widen(&transform))).or_else(|error| {
             // It may yet be given a sound transform.
             self.warnings.refused(entity, &error);

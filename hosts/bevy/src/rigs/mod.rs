@@ -33,6 +33,7 @@ use crate::bridge::Bridge;
 use crate::structure::Pending;
 use bevy_app::App;
 use bevy_ecs::component::Mutable;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_reflect::GetTypeRegistration;
 use evenstep::{Authority, NodeId};
@@ -68,6 +69,12 @@ pub fn plugin(app: &mut App) {
     app.register_type::<Impulse>().add_observer(shake::note_impulse);
 }
 
+pub fn is_posed_by_rig(entity: EntityRef) -> bool {
+    type Placing = AnyOf<(&'static Follow, &'static Orbit, &'static Rail, &'static Confiner, &'static Director)>;
+    type Aiming = AnyOf<(&'static LookAt, &'static FirstPerson, &'static Framing, &'static Group)>;
+    entity.get_components::<Placing>().is_ok() || entity.get_components::<Aiming>().is_ok()
+}
+
 /// One component of one entity, and the rig that it stands for.
 pub trait Link: Send + Sync {
     fn key(&self) -> (Entity, TypeId);
@@ -88,13 +95,15 @@ impl<T: Rig> Link for LinkOf<T> {
 
     fn apply(&mut self, world: &mut World, bridge: &mut Bridge) -> bool {
         let settings = world.get::<T>(self.entity);
-        if settings.is_some() && settings == self.applied.as_ref() {
+        let is_disabled = world.get::<Disabled>(self.entity).is_some();
+        if settings.is_some() && settings == self.applied.as_ref().filter(|_| !is_disabled) {
             return true;
         }
         let Some(node) = bridge.node(self.entity) else { return false };
-        let Some(settings) = settings.cloned() else {
+        let Some(settings) = settings.filter(|_| !is_disabled).cloned() else {
             bridge.sim.detach::<T::Core>(node);
-            return false;
+            self.applied = None;
+            return settings.is_some();
         };
         let running = self.applied.as_ref().zip(bridge.sim.get::<T::Core>(node).cloned());
         let core = settings.core(running, &mut |entity| bridge.node_for(world, entity));

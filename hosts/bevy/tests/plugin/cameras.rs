@@ -175,3 +175,17 @@ mod lenses {
         assert!((0..9).all(|_| (app.update(), size(&app, own)).1 == 0.3));
     }
 }
+
+#[test]
+fn a_disabled_entitys_rigs_and_solid_are_off_until_it_is_enabled() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut app = app();
+    let wall = app.spawn((Transform::from_xyz(0.0, 0.0, 3.0), Solid::cuboid(Vec3::new(5.0, 5.0, 0.5))));
+    let camera = app.spawn((Follow::new(Vec3::ZERO).offset(Vec3::Z * 9.0), Avoid::new(0.25).margin(0.25)));
+    let depth = |app: &mut App| app.path(camera, 20)[19].z.round();
+    assert_eq!(depth(&mut app), 2.0);
+    app.world_mut().entity_mut(wall).insert(Disabled);
+    assert_eq!(depth(&mut app), 9.0);
+    app.world_mut().entity_mut(wall).remove::<Disabled>();
+    assert_eq!(depth(&mut app), 2.0);
+}

@@ -172,3 +172,35 @@ fn that_check_catches_a_blended_pose() {
     app.frames(9);
     assert_eq!(first_untrue(app.world_mut(), 1e-3), Some(kart));
 }
+
+#[test]
+fn the_first_step_after_a_spawn_between_steps_is_motion_but_a_rig_does_not_fly_in() {
+    let mut app = app();
+    let bullet = app.spawn((Smooth, ALONG_X));
+    let camera = app.spawn(Follow::new(Vec3::Y * 50.0));
+    let heights: Vec<_> = app.path(camera, 4).iter().map(|drawn| drawn.y).collect();
+    assert_eq!((heights, app.drawn(bullet)), (vec![0.0, 0.0, 0.0, 50.0], Vec3::ZERO));
+    assert_even(&app.path(bullet, 9), Vec3::X / 4.0);
+}
+
+#[test]
+fn the_reparent_command_keeps_a_steps_movement_and_a_teleport() {
+    for in_step in [true, false] {
+        let mut app = app();
+        let deck = app.spawn(Transform::from_xyz(0.0, 9.0, 0.0));
+        let hero = app.spawn((Smooth, ALONG_X));
+        app.frames(9);
+        let board = move |world: &mut World| _ = world.entity_mut(hero).reparent(deck).reparent(hero);
+        let mut path = app.path(hero, 1);
+        if in_step {
+            app.in_next_step(board)
+        } else {
+            board(app.world_mut())
+        }
+        path.extend(app.path(hero, 12));
+        assert_even(&path, Vec3::X / 4.0);
+        assert_eq!(app.world().get::<ChildOf>(hero), Some(&ChildOf(deck)));
+        app.world_mut().entity_mut(hero).teleport(Vec3::Z).reparent(None);
+        assert_near(app.local(hero).translation, Vec3::new(0.0, 9.0, 1.0));
+    }
+}

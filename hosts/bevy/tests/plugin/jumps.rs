@@ -95,3 +95,14 @@ fn a_transform_that_is_not_finite_is_drawn_where_it_last_was_until_it_is_mended(
     assert_even(&app.path(bad, 9), Vec3::X / 4.0);
     assert_eq!(app.drawn(bad).y, 7.0);
 }
+
+#[test]
+fn a_cut_goes_by_the_settings_that_came_with_it() {
+    let mut app = app();
+    let hero = app.spawn(Smooth);
+    let camera = app.spawn(Orbit::new(hero).with_distance(5.0).with_angles(1.0, 0.0));
+    app.frames(9);
+    app.world_mut().get_mut::<Orbit>(camera).unwrap().angles = Vec2::ZERO;
+    app.world_mut().entity_mut(hero).teleport(Vec3::X * 100.0);
+    app.path(camera, 9).into_iter().for_each(|drawn| assert_near(drawn, Vec3::new(100.0, 0.0, 5.0)));
+}
