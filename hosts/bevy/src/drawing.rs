@@ -54,7 +54,7 @@ impl Bridge {
         };
         // What moves stays the same from one change to the next, but for a rig that a frame takes out of a wall.
         let flags = &mut self.mirrored.flags;
-        if std::mem::take(&mut self.has_changed) {
+        if std::mem::take(&mut self.has_changed) && flags.iter().any(|flags| !flags.is_awake) {
             frame.changed_nodes().for_each(|node| flags[node.index()].is_awake = true);
         }
         self.cuts.extend(frame.cuts().iter().map(|node| self.mirrored.entities[node.index()]));

@@ -4,7 +4,7 @@ use crate::bridge::{Bridge, Flags, Mirrored, Since, Slot};
 use crate::convert::affine;
 use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemChangeTick;
+use bevy_ecs::system::{SystemChangeTick, SystemParam};
 use bevy_transform::prelude::*;
 use evenstep::NodeId;
 
@@ -72,21 +72,57 @@ impl Mirrored {
         self.flags[index].is_awake |= self.flags.get(parent).is_some_and(|flags| flags.is_awake);
         if self.flags[index].is_awake {
             let local = self.seen[index];
-            self.truth[index] = self.truth.get(parent).map_or_else(|| local.into(), |above| above.mul_transform(local));
+            self.truth[index] = self
+                .truth
+                .get(parent)
+                .map_or_else(|| local.compute_affine().into(), |above| above.mul_transform(local));
         }
     }
 }
 
-type Plain<'w, 's> =
-    Query<'w, 's, (Ref<'static, Transform>, &'static mut GlobalTransform, Option<&'static Children>), Without<Slot>>;
+type Plain<'w, 's> = Query<'w, 's, (Ref<'static, Transform>, &'static mut GlobalTransform), Without<Slot>>;
+type Descendants<'w, 's> =
+    Query<'w, 's, (Entity, &'static Transform, &'static mut GlobalTransform, Has<Children>), Without<Slot>>;
 type PlainTables<'w, 's> = Query<
     'w,
     's,
     (Entity, Ref<'static, Transform>, &'static mut GlobalTransform, Has<ChildOf>, Has<Children>),
     Without<Slot>,
 >;
-/// Entities to visit, each with its parent's pose.
-type Stack = Vec<(Entity, GlobalTransform)>;
+
+/// Writes the plain descendants of an entity.
+#[derive(SystemParam)]
+pub struct Walker<'w, 's> {
+    children: Query<'w, 's, &'static Children>,
+    /// The parents that are yet to be visited, with their poses.
+    stack: Local<'s, Vec<(Entity, GlobalTransform)>>,
+}
+
+impl Walker<'_, '_> {
+    /// Writes the plain ones among `entities`, whose parent is at `above`, and their plain descendants.
+    fn walk(&mut self, plain: &mut Descendants, entities: &[Entity], above: GlobalTransform) {
+        let mut family = Some((entities, above));
+        while let Some((entities, above)) = family {
+            let mut siblings = plain.iter_many_mut(entities);
+            while let Some((entity, &local, mut global, has_children)) = siblings.fetch_next() {
+                *global = above.mul_transform(local);
+                if has_children {
+                    self.stack.push((entity, *global));
+                }
+            }
+            family =
+                self.stack.pop().map(|(parent, pose)| (self.children.get(parent).map_or(&[][..], |all| all), pose));
+        }
+    }
+
+    fn walk_from_root(&mut self, plain: &mut Descendants, root: Entity) {
+        if let Ok((_, &local, mut global, _)) = plain.get_mut(root) {
+            *global = local.into();
+            self.stack.push((root, *global));
+            self.walk(plain, &[], GlobalTransform::IDENTITY);
+        }
+    }
+}
 
 /// Brings up to date each plain entity that has changed, or whose ancestor has.
 pub fn propagate_plain(
@@ -94,34 +130,34 @@ pub fn propagate_plain(
     ticks: SystemChangeTick,
     slotted: Query<(&Slot, &GlobalTransform, &Children)>,
     parents: Query<&ChildOf>,
-    mut plain: ParamSet<(Plain, PlainTables)>,
-    mut stack: Local<Stack>,
+    mut plain: ParamSet<(Plain, PlainTables, Descendants)>,
+    mut walker: Walker,
 ) {
     let (bridge, now) = (bridge.into_inner(), ticks.this_run());
     let since = Since::take(&mut bridge.propagated_at, now);
     if std::mem::take(&mut bridge.has_written) {
-        let (mut plain, flags) = (plain.p0(), &bridge.mirrored.flags);
+        let (mut plain, flags) = (plain.p2(), &bridge.mirrored.flags);
         let is_due = |node: NodeId| flags[node.index()].is_awake && flags[node.index()].has_plain_children;
         for (_, &global, children) in slotted.iter().filter(|(slot, ..)| slot.0.is_some_and(is_due)) {
-            walk(&mut plain, children, global, &mut stack);
+            walker.walk(&mut plain, children, global);
         }
     }
 
     let mut changed = std::mem::take(&mut bridge.reparented);
     find_changed(&mut plain.p1(), since, now, &mut changed);
-    let mut plain = plain.p0();
     for entity in changed.drain(..) {
+        let mut poses = plain.p0();
         // Starting from the topmost that has changed visits each entity once.
-        if plain.get_mut(entity).is_ok_and(|(_, global, _)| global.last_changed() != now)
-            && let Some(top) = topmost_changed(entity, &plain, &parents, since)
+        if poses.get_mut(entity).is_ok_and(|(_, global)| global.last_changed() != now)
+            && let Some(top) = topmost_changed(entity, &poses, &parents, since)
         {
             let pose_of = |parent| {
-                plain.get(parent).map(|(_, &global, _)| global).or(slotted.get(parent).map(|(_, &global, _)| global))
+                poses.get(parent).map(|(_, &global)| global).or(slotted.get(parent).map(|(_, &global, _)| global))
             };
             match parents.get(top).map(|child| pose_of(child.parent())) {
-                Ok(Ok(above)) => walk(&mut plain, &[top], above, &mut stack),
+                Ok(Ok(above)) => walker.walk(&mut plain.p2(), &[top], above),
                 Ok(Err(_)) => {}
-                Err(_) => walk_from_root(&mut plain, top, &mut stack),
+                Err(_) => walker.walk_from_root(&mut plain.p2(), top),
             }
         }
     }
@@ -140,7 +176,7 @@ fn find_changed(tables: &mut PlainTables, since: Since, now: Tick, changed: &mut
         let global_ticks = global_ticks.changed_mut();
         for row in (0..entities.len()).filter(|&row| since.has(&local_ticks[row])) {
             if !has_parent && !has_children {
-                globals[row] = locals[row].into();
+                globals[row] = locals[row].compute_affine().into();
                 global_ticks[row] = now;
             } else if global_ticks[row] != now {
                 changed.push(entities[row]);
@@ -163,26 +199,4 @@ fn topmost_changed(entity: Entity, plain: &Plain, parents: &Query<&ChildOf>, sin
         }
     }
     None
-}
-
-fn walk_from_root(plain: &mut Plain, root: Entity, stack: &mut Stack) {
-    if let Ok((local, mut global, children)) = plain.get_mut(root) {
-        *global = (*local).into();
-        stack.extend(children.into_iter().flatten().map(|&child| (child, *global)));
-        walk(plain, &[], GlobalTransform::IDENTITY, stack);
-    }
-}
-
-/// Writes the plain ones among `entities`, whose parent is at `above`, and their plain descendants.
-fn walk(plain: &mut Plain, entities: &[Entity], above: GlobalTransform, stack: &mut Stack) {
-    stack.extend(entities.iter().map(|&entity| (entity, above)));
-    while let Some((entity, above)) = stack.pop() {
-        if let Ok((local, mut global, children)) = plain.get_mut(entity) {
-            let pose = above.mul_transform(*local);
-            *global = pose;
-            if let Some(children) = children {
-                stack.extend(children.iter().map(|child| (child, pose)));
-            }
-        }
-    }
 }

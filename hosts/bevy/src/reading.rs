@@ -51,9 +51,12 @@ impl Bridge {
     #[inline(always)]
     fn read(&mut self, node: NodeId, transform: &Transform, batch: &mut Batch) {
         let (seen, flags) = (&mut self.mirrored.seen[node.index()], &mut self.mirrored.flags[node.index()]);
+        if seen == transform {
+            return;
+        }
         if !self.is_in_step || flags.is_rigged || seen.scale != transform.scale {
             self.take_transform(node, *transform);
-        } else if seen.translation != transform.translation || seen.rotation != transform.rotation {
+        } else {
             *seen = *transform;
             flags.is_awake = true;
             batch.push((node, transform.translation.to_array(), transform.rotation.to_array()));

@@ -112,13 +112,18 @@ fn race(scene: Scene) -> Result<[f64; 2]> {
             times.push(start.elapsed());
         }
     }
-    let [ours, theirs] = apps.each_ref().map(|(app, entities)| {
-        entities.iter().map(|&entity| app.world().get::<GlobalTransform>(entity).map(GlobalTransform::translation))
-    });
-    // The rival stops blending what is written in a frame, so there it is up to a step ahead.
-    let slack = if scene == Scene::YSorted { 0.03 } else { 2e-3 };
-    if !ours.zip(theirs).all(|(ours, theirs)| ours.zip(theirs).is_some_and(|(a, b)| a.distance(b) < slack)) {
-        return Err(format!("the two did not draw the same picture of {scene:?}").into());
+    let [(ours, entities), (rival, their_entities)] = &apps;
+    let drawn = |app: &App, entity| app.world().get::<GlobalTransform>(entity).map(GlobalTransform::translation);
+    let agrees = |(&entity, &theirs)| {
+        // The rival loses movement to a write in a frame, so there ours is held to within a step of the truth.
+        let (expected, slack) = match scene {
+            Scene::YSorted => (ours.world().get::<Transform>(entity).map(|truth| truth.translation), 0.03),
+            _ => (drawn(rival, theirs), 2e-3),
+        };
+        drawn(ours, entity).zip(expected).is_some_and(|(found, expected)| found.distance(expected) < slack)
+    };
+    if !entities.iter().zip(their_entities).all(agrees) {
+        return Err(format!("the picture of {scene:?} is wrong").into());
     }
     Ok(times.map(|mut times| {
         times.sort();
