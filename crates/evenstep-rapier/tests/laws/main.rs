@@ -70,7 +70,7 @@ fn check(law: fn(&Plan, Breach) -> Outcome) {
             println!("seed {seed}: {why}\n{smallest}");
         }
     }
-    assert!(failed.is_empty(), "{} seeds failed", failed.len());
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 
 macro_rules! laws {
