@@ -27,8 +27,8 @@ pub trait Bodies: sealed::Sealed {
     /// Returns a node's rigid body mutably, to give it forces, impulses or velocities. To move it, teleport the node.
     fn body_mut(&mut self, node: NodeId) -> Result<&mut RigidBody>;
 
-    /// Picks a node up: makes it a child of `hand`, and teleports it to the hand's origin. Its body collides with
-    /// nothing until it is released. Like any child, it is despawned with the hand.
+    /// Picks a node up: makes it a child of `hand`, and teleports it to the hand's origin. Until it is released, its
+    /// body collides with nothing and its joints are slack. Like any child, it is despawned with the hand.
     fn hold(&mut self, node: NodeId, hand: NodeId) -> Result;
 
     /// Lets go of a held node, with a velocity in m/s along the world's axes. The node gets its old parent back.

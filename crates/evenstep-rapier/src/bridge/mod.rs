@@ -11,6 +11,7 @@ mod owners;
 mod physics;
 mod rays;
 mod sets;
+mod slack;
 mod solids;
 pub(crate) mod stepping;
 mod walker;

@@ -5,6 +5,7 @@ use crate::bridge::events::{Collisions, Listener};
 use crate::bridge::hooks::{Hooks, Rules};
 use crate::bridge::owners::Owners;
 use crate::bridge::sets::{Sets, pose_of, refresh_queries_of};
+use crate::bridge::slack::with_slack_joints;
 use crate::bridge::walking::Walk;
 use crate::rapier::prelude::*;
 use crate::space::{node_position, vector, wide_rotation, wide_spin, wide_vector};
@@ -115,7 +116,7 @@ pub(crate) fn advance(
         }
         outcome = outcome.and(vehicle::drive_all(world, scene, ties, part_dt));
         let listener = Listener::default();
-        step_rapier(world, &plan.rules(scene), &listener);
+        with_slack_joints(world, |world| step_rapier(world, &plan.rules(scene), &listener));
         collisions.add_reported(listener, world, plan.owners);
         outcome = outcome.and(report_disabled(world, scene));
     }

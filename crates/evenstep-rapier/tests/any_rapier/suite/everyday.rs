@@ -180,3 +180,48 @@ fn a_collider_that_is_not_finite_leaves_rays_as_they_were() {
     let hit = sim.cast_ray(xy(0.0, 0.0), xy(1.0, 0.0), 20.0, &[]).unwrap();
     assert_eq!(hit.unwrap().node, Some(walls[0]));
 }
+
+/// A rope of 1 m.
+fn tie(scene: &mut Scene, ends: [NodeId; 2]) {
+    let [one, other] = ends.map(|node| scene.get::<Body>(node).unwrap().handle());
+    scene.resource_mut::<Physics>().unwrap().world_mut().insert_impulse_joint(one, other, RopeJointBuilder::new(1.0));
+}
+
+#[test]
+fn a_joint_is_slack_while_either_of_its_bodies_is_held() {
+    for way in ["held before the first step", "tied while held", "both held and one let go"] {
+        let mut sim = simulation(0.0);
+        let [left, right] = [5.0, 9.0].map(|x| sim.spawn(Node::unnamed().at_2d([x, 0.0])).unwrap());
+        let [cargo, partner] = [8.5, 9.0].map(|x| ball(&mut sim, [x, 0.0], [0.0; 2]));
+        sim.hold(cargo, left).unwrap();
+        if way == "tied while held" {
+            run(&mut sim, 2);
+        }
+        tie(&mut sim, [cargo, partner]);
+        if way == "both held and one let go" {
+            sim.hold(partner, right).unwrap();
+            run(&mut sim, 2);
+            sim.release(partner, xy(0.0, 0.0)).unwrap();
+        }
+        run(&mut sim, 20);
+        assert_near(place(&sim, partner), [9.0, 0.0], 1e-6);
+        sim.release(cargo, xy(0.0, 0.0)).unwrap();
+        run(&mut sim, 200);
+        assert!((place(&sim, partner)[0] - place(&sim, cargo)[0]).abs() < 1.1, "{way}");
+    }
+}
+
+#[test]
+fn a_body_that_is_tied_to_a_post_can_be_held_before_its_first_step() {
+    let mut sim = simulation(GRAVITY);
+    let hand = sim.spawn(Node::unnamed().at_2d([0.0, 5.0])).unwrap();
+    let (cargo, post) = (ball(&mut sim, [0.0; 2], [0.0; 2]), fixed(&mut sim, [1.0, 0.0], slab(0.1, 0.1)));
+    tie(&mut sim, [post, cargo]);
+    // A soft body beside a rigid one leads rapier to the solver that panics on a joint with no moving end.
+    ball(&mut sim, [9.0, 0.0], [0.0; 2]);
+    let cloth = SoftBodyBuilder::rope(vector(5.0, 0.0), vector(6.0, 0.0), 3);
+    sim.resource_mut::<Physics>().unwrap().world_mut().insert_soft_body(cloth);
+    sim.hold(cargo, hand).unwrap();
+    run(&mut sim, 5);
+    assert_near(place(&sim, cargo), [0.0, 5.0], 1e-9);
+}
