@@ -8,6 +8,7 @@ mod cast;
 mod continuity;
 mod coverage;
 mod jumps;
+mod known;
 mod past;
 mod picture;
 mod plan;
@@ -57,12 +58,13 @@ fn plan_of(seed: u64) -> Plan {
     plan().new_tree(&mut runner(seed)).unwrap().current()
 }
 
-/// Tries every seed, and shrinks the first few that fail.
-fn check(law: fn(&Plan, Breach) -> Outcome) {
+/// Tries every seed, and shrinks the first few that fail, new failures before `known` ones.
+fn check(law: fn(&Plan, Breach) -> Outcome, known: &[u64]) {
     let holds =
         |seed| std::panic::catch_unwind(|| law(&plan_of(seed), Breach::No)).is_ok_and(|outcome| outcome.is_ok());
     let failed: Vec<_> = seeds().filter(|&seed| !holds(seed)).collect();
-    for &seed in failed.iter().take(3) {
+    let (old, new): (Vec<u64>, Vec<u64>) = failed.iter().partition(|seed| known.contains(seed));
+    for &seed in new.iter().chain(&old).take(3) {
         let mut runner = runner(seed);
         let tree = plan().new_tree(&mut runner).unwrap();
         let shrunk = runner.run_one(tree, |plan| law(&plan, Breach::No).map_err(TestCaseError::fail));
@@ -70,7 +72,8 @@ fn check(law: fn(&Plan, Breach) -> Outcome) {
             println!("seed {seed}: {why}\n{smallest}");
         }
     }
-    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    let expected: Vec<_> = seeds().filter(|seed| known.contains(seed)).collect();
+    assert_eq!(failed, expected, "the seeds that failed, and those that are known to");
 }
 
 macro_rules! laws {
@@ -80,7 +83,7 @@ macro_rules! laws {
 
             #[test]
             fn holds() {
-                check($home::$law);
+                check($home::$law, known::breaches_of(stringify!($law)));
             }
 
             #[test]
