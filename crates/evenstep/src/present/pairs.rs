@@ -21,6 +21,8 @@ pub(super) struct Head {
     pub untracked: u16,
     /// Waiting for a first capture.
     pub fresh: u16,
+    /// Captured before a change of style, so not new even if that has made it fresh again.
+    pub restyled: u16,
     /// Written before their last capture, so their two poses may differ.
     pub moving: u16,
     pub layered: u16,
@@ -39,8 +41,8 @@ impl Head {
     }
 
     pub fn clear_lane(&mut self, bit: u16) {
-        let Self { alive, roots, unblended, untracked, fresh, layered, foreign, locked: [x, y], .. } = self;
-        for mask in [alive, roots, unblended, untracked, fresh, layered, foreign, x, y] {
+        let Self { alive, roots, unblended, untracked, fresh, restyled, layered, foreign, locked: [x, y], .. } = self;
+        for mask in [alive, roots, unblended, untracked, fresh, restyled, layered, foreign, x, y] {
             *mask &= !bit;
         }
     }
@@ -151,6 +153,12 @@ impl Pairs {
     pub fn is_fresh(&self, slot: u32) -> bool {
         let (block, bit) = locate(slot);
         self.heads[block].fresh & bit != 0
+    }
+
+    /// Whether the slot's node has never been captured.
+    pub fn is_new(&self, slot: u32) -> bool {
+        let (block, bit) = locate(slot);
+        self.heads[block].fresh & !self.heads[block].restyled & bit != 0
     }
 
     pub fn is_tracked(&self, slot: u32) -> bool {

@@ -106,3 +106,22 @@ fn a_blend_that_is_interrupted_goes_on_from_the_look_that_was_shown() -> Result 
     assert!(most < 0.02, "{most} m in one frame");
     Ok(())
 }
+
+#[test]
+fn a_cut_is_reported_when_tracking_changes_in_its_step() -> Result {
+    let is_reported = |steps_before: u32, changes: &[bool]| -> Result<bool> {
+        let mut sim = Simulation::new(Rate::hz(50)?);
+        let camera = sim.spawn(Node::new("camera").with(Director::new(Transition::CUT)))?;
+        (0..steps_before).for_each(|_| sim.step());
+        sim.draw();
+        changes.iter().try_for_each(|&is_tracked| sim.set_tracked(camera, is_tracked))?;
+        sim.spawn(Node::new("shot").at([9.0, 0.0, 0.0]).with(Shot::new(1)))?;
+        sim.step();
+        Ok(sim.draw().is_cut(camera))
+    };
+    for changes in [&[][..], &[false], &[false, true]] {
+        assert!(is_reported(2, changes)?, "after {changes:?}");
+        assert!(!is_reported(0, changes)?, "a new director has no picture to cut from, after {changes:?}");
+    }
+    Ok(())
+}
