@@ -1,6 +1,6 @@
 //! Boxes that cameras may not enter, and the queries over every kind of solid.
 
-use super::Surroundings;
+use super::{Group, Stage, Surroundings};
 use crate::error::{Result, require};
 use crate::math::{IntoVector, World, vector};
 use crate::scene::{Ball, Bounds, Component, LayerSet, NodeId, Scene, Solids};
@@ -119,7 +119,7 @@ fn cast_at_box(half: DVec3, from: DVec3, radius: f64, direction: DVec3, reach: f
 pub(super) struct AllSolids<'a> {
     pub scene: &'a Scene,
     pub around: Surroundings<'a>,
-    /// The solids in the subtrees of these two are left out.
+    /// The solids in the subtrees of these two are left out. With no target, so are those of the camera's group.
     pub camera: NodeId,
     pub target: Option<NodeId>,
     pub mask: LayerSet,
@@ -127,9 +127,12 @@ pub(super) struct AllSolids<'a> {
 
 impl AllSolids<'_> {
     fn ignores(&self, node: NodeId) -> bool {
-        let is_own =
-            [self.target, Some(self.camera)].into_iter().flatten().any(|root| self.scene.is_within(node, root));
-        is_own || !self.scene.is_in_sight(node.slot)
+        let holds_node = |root| self.scene.is_within(node, root);
+        let is_framed = match self.target {
+            Some(target) => holds_node(target),
+            None => self.scene.get::<Group>(self.camera).is_some_and(|group| group.follows(&holds_node)),
+        };
+        is_framed || holds_node(self.camera) || !self.scene.is_in_sight(node.slot)
     }
 
     /// Visits at least the boxes that the ball meets on its way to `end`.

@@ -33,6 +33,20 @@ fn the_targets_own_solids_are_left_out() {
 }
 
 #[test]
+fn the_solids_of_a_groups_members_are_left_out() {
+    // The wall's near face is at 3, and the ball and its margin take 0.3.
+    for (is_member, distance) in [(true, 8.0), (false, 2.7)] {
+        let mut sim = at_hz(50);
+        let (fighter, rival, shield) = (marker(&mut sim, [0.0; 3]), marker(&mut sim, [0.0; 3]), wall(&mut sim));
+        sim.reparent(shield, is_member.then_some(rival)).unwrap();
+        let group = Group::by_distance().with_member(fighter, 1.0, 0.1).with_member(rival, 1.0, 0.1).limits(8.0, 8.0);
+        let camera = sim.spawn(Node::unnamed().with(group).with(Avoid::default())).unwrap();
+        run(&mut sim, 1);
+        assert_close(position(&sim, camera).z, distance, 1e-8);
+    }
+}
+
+#[test]
 fn a_floor_that_the_target_stands_on_keeps_the_camera_above_it() {
     for (height, pitch) in [0.0, -0.001, 0.1].into_iter().flat_map(|height| [(height, -0.5), (height, 0.5)]) {
         let mut sim = at_hz(50);
