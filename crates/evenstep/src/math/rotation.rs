@@ -69,11 +69,16 @@ pub(crate) fn same_way_round(turn: DVec3, last: DVec3) -> DVec3 {
 
 /// The shortest turn that gives `rotation`. The inverse of [`exp`], accurate near zero.
 pub(crate) fn log(rotation: DQuat) -> DVec3 {
+    log_on_side(rotation, 1.0_f64.copysign(rotation.w))
+}
+
+/// One of the two turns that give `rotation`: that of the quaternion times `side`, which is 1 or −1.
+fn log_on_side(rotation: DQuat, side: f64) -> DVec3 {
     let sine = rotation.xyz().length();
     if sine == 0.0 {
         return DVec3::ZERO;
     }
-    rotation.xyz() * (2.0 * libm::atan2(sine, rotation.w.abs()) / sine).copysign(rotation.w)
+    rotation.xyz() * (2.0 * libm::atan2(sine, rotation.w * side) / sine * side)
 }
 
 /// The shortest turn, in the outer axes, that takes `from` to `to`.
@@ -83,6 +88,19 @@ pub(crate) fn between(from: DQuat, to: DQuat) -> DVec3 {
 
 pub(crate) fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
     if from == to { from } else { exp(between(from, to) * t) * from }
+}
+
+/// Half a turn has two shortest arcs, and rounding could pick one for a matrix in `f32` and the other for a pose in
+/// `f64`. So a picture adds this to the dot product that picks the arc. It is well above `f32`'s error.
+pub(crate) const HALF_TURN_BIAS: f64 = 1e-6;
+
+/// [`slerp`] for drawing, which goes the same way round half a turn as the matrices do.
+pub(crate) fn slerp_as_drawn(from: DQuat, to: DQuat, t: f64) -> DQuat {
+    if from == to {
+        return from;
+    }
+    let change = to * from.conjugate();
+    exp(log_on_side(change, 1.0_f64.copysign(change.w + HALF_TURN_BIAS)) * t) * from
 }
 
 /// The rotation whose X and Z axes are these perpendicular unit vectors.

@@ -146,7 +146,7 @@ impl Transform {
         let mirrored = (self.scale * to.scale).cmplt(DVec3::ZERO);
         Self {
             position: lerp(self.position, to.position, t),
-            rotation: rotation::slerp(self.rotation, to.rotation, t),
+            rotation: rotation::slerp_as_drawn(self.rotation, to.rotation, t),
             scale: DVec3::select(mirrored, to.scale, lerp(self.scale, to.scale, t)),
         }
     }

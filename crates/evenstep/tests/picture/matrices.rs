@@ -202,3 +202,21 @@ fn a_turn_of_any_size_is_drawn_within_a_millionth_of_a_radian() {
         }
     }
 }
+
+#[test]
+fn a_matrix_and_a_pose_go_the_same_way_round_half_a_turn() {
+    let mut sim = simulation();
+    let facing = |degrees: u32| DQuat::from_rotation_y(f64::from(degrees).to_radians()).to_array();
+    let nodes: Vec<_> = (0..360).map(|yaw| (yaw, sim.spawn(Node::unnamed().rotated(facing(yaw))).unwrap())).collect();
+    sim.step();
+    nodes.iter().for_each(|&(yaw, node)| sim.set_rotation(node, facing(yaw + 180)).unwrap());
+    sim.step();
+    let frame = sim.poses_mut().draw_captured(0.5);
+    for (yaw, node) in nodes {
+        let wanted = (DQuat::from_array(facing(yaw + 90)) * DVec3::X).to_array();
+        let by_pose = (DQuat::from_array(frame.pose(node).unwrap().rotation()) * DVec3::X).to_array();
+        let by_matrix = frame.matrix(node).unwrap().transform_point([1.0, 0.0, 0.0]).map(f64::from);
+        assert!(distance(by_pose, by_matrix) < 1e-5, "from {yaw} degrees, {by_pose:?} and {by_matrix:?}");
+        assert!(distance(by_pose, wanted) < 1e-9, "from {yaw} degrees, {by_pose:?} is not {wanted:?}");
+    }
+}

@@ -15,6 +15,7 @@
 
 use super::real::Real;
 use crate::math::Transform;
+use crate::math::rotation::HALF_TURN_BIAS;
 use crate::present::layout::{FAR, HUGE};
 use crate::scene::{LANES, PoseBlock};
 use fearless_simd::prelude::*;
@@ -152,7 +153,8 @@ impl<R: Real> Terms<R> {
                 start[k] = narrowed::<S, R>(simd, &from.0[PoseBlock::ROTATION + k], at);
                 end[k] = narrowed::<S, R>(simd, &to.0[PoseBlock::ROTATION + k], at);
             }
-            let (same_side, mut mean, mut spread) = (half.copysign(dot(&start, &end)), [half; 4], [half; 4]);
+            let same_side = half.copysign(dot(&start, &end) + R::of(HALF_TURN_BIAS));
+            let (mut mean, mut spread) = ([half; 4], [half; 4]);
             for k in 0..4 {
                 mean[k] = end[k].mul_add(same_side, start[k] * half);
                 spread[k] = end[k].mul_sub(same_side, start[k] * half);
