@@ -7,6 +7,7 @@ mod acts;
 mod cast;
 mod continuity;
 mod coverage;
+mod going_back;
 mod jumps;
 mod known;
 mod past;
@@ -15,6 +16,7 @@ mod plan;
 mod play;
 mod readers;
 mod sameness;
+mod views;
 
 use plan::{Plan, plan};
 use proptest::strategy::{Strategy, ValueTree};
@@ -98,6 +100,9 @@ macro_rules! laws {
 laws! {
     sameness::only_shared_input_changes_the_hash,
     sameness::going_back_leaves_no_trace,
+    going_back::a_rerun_has_the_same_events_and_rays,
+    going_back::a_save_loads_into_a_new_game,
+    going_back::a_corrected_prediction_ends_as_the_server_does,
     continuity::a_rollback_that_changes_nothing_is_not_seen,
     continuity::the_picture_is_continuous_or_cut,
     continuity::a_camera_fades_with_its_target,
@@ -105,6 +110,8 @@ laws! {
     jumps::a_warp_of_everything_is_not_seen,
     sameness::order_is_kept_by_any_route,
     readers::every_reader_sees_the_same_picture,
+    views::what_comes_from_a_frame_agrees_with_it,
+    views::a_pin_shows_at_once_and_leaves_the_rest,
     past::a_history_has_what_was_drawn,
     past::a_recordings_poses_are_what_was_drawn,
 }
