@@ -89,7 +89,8 @@ impl Layers {
             curve.shift(shift);
         }
         let fade = self.fade.iter_mut().flat_map(Fade::offsets_mut);
-        for offset in self.shake.iter_mut().flatten().chain(&mut self.lead).chain(&mut self.rescue).chain(fade) {
+        let shakes = self.shake.iter_mut().flatten().chain(self.tremor.iter_mut().map(|(tremor, _)| tremor));
+        for offset in shakes.chain(&mut self.lead).chain(&mut self.rescue).chain(fade) {
             offset.position = shift.map_vector(offset.position);
         }
     }

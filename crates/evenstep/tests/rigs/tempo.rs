@@ -93,3 +93,21 @@ fn a_delay_out_of_range_is_refused() {
     });
     assert_eq!(sim.advance(millis(100)).steps(), 6);
 }
+
+#[test]
+fn a_warp_in_a_hit_stop_turns_the_shake_that_a_new_child_is_kept_clear_of() {
+    let drawn_after = |turn: DQuat| {
+        let mut sim = at_hz(50);
+        let shaker = sim.spawn(Node::unnamed().with(Shake::new([1.0; 3]).frequency(3.0))).unwrap();
+        let child = marker(&mut sim, [1.0, 2.0, 3.0]);
+        sim.on_step(Priority::EVENTS, |step| if step.number() == 10 { step.hit_stop(0.4) } else { Ok(()) });
+        sim.advance(millis(200));
+        sim.advance(millis(200));
+        sim.warp_all(Transform::IDENTITY.with_rotation(turn.to_array())).unwrap();
+        sim.reparent(child, Some(shaker)).unwrap();
+        sim.step();
+        drawn(&sim.draw(), child)
+    };
+    let turn = DQuat::from_rotation_y(2.0);
+    assert_near(drawn_after(turn), turn * drawn_after(DQuat::IDENTITY), 1e-9);
+}
