@@ -94,7 +94,8 @@ pub(crate) fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
 /// `f64`. So a picture adds this to the dot product that picks the arc. It is well above `f32`'s error.
 pub(crate) const HALF_TURN_BIAS: f64 = 1e-6;
 
-/// [`slerp`] for drawing, which goes the same way round half a turn as the matrices do.
+/// [`slerp`] for drawing, which goes the same way round half a turn as the matrices do. Steps have no bias, since it
+/// would change stored runs.
 pub(crate) fn slerp_as_drawn(from: DQuat, to: DQuat, t: f64) -> DQuat {
     if from == to {
         return from;

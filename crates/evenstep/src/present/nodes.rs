@@ -27,6 +27,7 @@ impl Captured {
         self.pairs.kin[block].generations[slot as usize % LANES] = node.generation;
         self.pairs.heads[block].alive |= bit;
         self.pairs.heads[block].untracked |= bit;
+        self.pairs.heads[block].fresh |= bit;
         self.set_parent(slot, parent);
         self.restyle(slot, style, pose);
     }
@@ -79,7 +80,9 @@ impl Captured {
         let starts_afresh = !self.pairs.is_tracked(slot) || !style.is_tracked();
         self.set_style(slot, style);
         if starts_afresh {
-            self.pairs.heads[block].fresh |= bit;
+            let head = &mut self.pairs.heads[block];
+            head.restyled |= bit & !head.fresh;
+            head.fresh |= bit;
             self.seed(slot, live);
         } else if style.blend() == Blend::None {
             self.seed(slot, &self.pairs.get(slot, End::Current));

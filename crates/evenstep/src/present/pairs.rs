@@ -21,7 +21,7 @@ pub(super) struct Head {
     pub untracked: u16,
     /// Waiting for a first capture.
     pub fresh: u16,
-    /// Captured before a change of style, so not new even if that has made it fresh again.
+    /// Made fresh again by a change of tracking. It has been captured, so it is not new.
     pub restyled: u16,
     /// Written before their last capture, so their two poses may differ.
     pub moving: u16,

@@ -102,11 +102,7 @@ impl Captured {
                 self.add(node, parent, style, &pose);
             }
             Event::Despawned { slot } => self.remove(slot),
-            Event::Restyled { slot, style } => {
-                let (block, bit) = locate(slot);
-                self.pairs.heads[block].restyled |= bit & !self.pairs.heads[block].fresh;
-                self.restyle(slot, style, &tree.transform(slot));
-            }
+            Event::Restyled { slot, style } => self.restyle(slot, style, &tree.transform(slot)),
             Event::Cut { slot, reporting } => {
                 if reporting == Reporting::Always || !self.pairs.is_new(slot) {
                     self.report_cut(slot);
