@@ -31,12 +31,8 @@ pub struct Cast<'a> {
 }
 
 impl Cast<'_> {
-    pub fn name(self, number: usize) -> String {
-        format!("n{}", number % self.plan.cast.len())
-    }
-
     pub fn find(self, scene: &Scene, number: usize) -> Option<NodeId> {
-        scene.find(&self.name(number))
+        scene.find(&self.plan.name(number))
     }
 
     /// The node of an actor, if `reader` may depend on it.
@@ -56,7 +52,7 @@ impl Cast<'_> {
         if actor.is_local() && !self.with_locals {
             return Ok(());
         }
-        let mut node = Node::new(self.name(number)).transform(pose(actor.place, actor.numbers));
+        let mut node = Node::new(self.plan.name(number)).transform(pose(actor.place, actor.numbers));
         let parent = self.find_for(scene, actor, actor.parent);
         for quality in &actor.traits {
             node = match (quality, parent) {

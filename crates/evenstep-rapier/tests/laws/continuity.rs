@@ -84,7 +84,7 @@ impl Watch {
 }
 
 pub fn the_picture_is_continuous_or_cut(plan: &Plan, breach: Breach) -> Outcome {
-    let name = |number: usize| format!("n{}", number % plan.cast.len());
+    let name = |number| plan.name(number);
     let is_unblended =
         |actor: &Actor| [Trait::Unblended, Trait::Untracked, Trait::FreeCamera].iter().any(|&one| actor.has(one));
     let mut unblended: BTreeSet<_> =

@@ -1,6 +1,6 @@
 //! Law 2 for what a hash does not show or a snapshot does not do: events, rays, saves and a client's prediction.
 
-use crate::plan::{HostVerb, Plan};
+use crate::plan::Plan;
 use crate::play::{Game, Script};
 use crate::{Breach, Outcome, ensure};
 use evenstep::*;
@@ -32,15 +32,9 @@ fn sensing(plan: &Plan) -> (Game, Arc<Mutex<Vec<Sensed>>>) {
     (game, log)
 }
 
-fn without_look(plan: &Plan) -> Plan {
-    let mut plan = plan.clone();
-    plan.beats.iter_mut().for_each(|beat| beat.host.retain(|act| act.verb != HostVerb::Look));
-    plan
-}
-
 /// A rerun senses what a straight run does, with its events marked. The twin restores, which marks none.
 pub fn a_rerun_has_the_same_events_and_rays(plan: &Plan, breach: Breach) -> Outcome {
-    let (plan, window) = (without_look(plan), plan.window());
+    let (plan, window) = (plan.without_look_in(0..plan.beats.len()), plan.window());
     let (mut straight, wanted) = sensing(&plan);
     plan.beats.iter().for_each(|_| straight.step(Script::True));
 
@@ -103,8 +97,7 @@ pub fn a_corrected_prediction_ends_as_the_server_does(plan: &Plan, breach: Breac
     let confirmed = plan.window().start as u64 + 1;
     // A prediction reruns steps alone, so nothing is done between them. The input picks the script of each.
     let input = |step: u64| step.is_multiple_of(3);
-    let who = plan.special.act.who;
-    let name = format!("n{}", who % plan.cast.len());
+    let name = plan.name(plan.special.act.who);
     let shared = move |scene: &Scene| scene.find(&name).filter(|&node| !scene.is_local(node));
     let read = {
         let shared = shared.clone();

@@ -146,6 +146,17 @@ impl Plan {
     pub fn actor(&self, number: usize) -> &Actor {
         &self.cast[number % self.cast.len()]
     }
+
+    /// The name of an actor's node.
+    pub fn name(&self, number: usize) -> String {
+        format!("n{}", number % self.cast.len())
+    }
+
+    pub fn without_look_in(&self, beats: std::ops::Range<usize>) -> Self {
+        let mut plan = self.clone();
+        plan.beats[beats].iter_mut().for_each(|beat| beat.host.retain(|act| act.verb != HostVerb::Look));
+        plan
+    }
 }
 
 fn numbers() -> impl Strategy<Value = Numbers> {

@@ -50,8 +50,7 @@ fn kept_digests_are_those_of_the_state(plan: &Plan) -> Outcome {
 
 pub fn going_back_leaves_no_trace(plan: &Plan, breach: Breach) -> Outcome {
     // A rerun has the look of the run that it replaces, and a wrong guess may have taken that run's camera away.
-    let (mut plan, window) = (plan.clone(), plan.window());
-    plan.beats[window.clone()].iter_mut().for_each(|beat| beat.host.retain(|act| act.verb != HostVerb::Look));
+    let (plan, window) = (plan.without_look_in(plan.window()), plan.window());
     let mut straight = Game::new(&plan);
     let hashes: Vec<_> =
         plan.beats.iter().map(|_| (straight.step(Script::True), straight.sim.hash().unwrap()).1).collect();
@@ -136,7 +135,7 @@ fn bodies_are_found_at_their_nodes(plan: &Plan) -> Outcome {
     let cues = plan.beats.iter().flat_map(|beat| &beat.cues);
     let written = |act: Act| [act.who, if act.verb == Verb::WriteMany { act.other } else { act.who }];
     let leaders = cues.filter(|cue| is_written(cue.act.verb)).flat_map(|cue| written(cue.act));
-    let leaders: Vec<_> = leaders.map(|actor| format!("n{}", actor % plan.cast.len())).collect();
+    let leaders: Vec<_> = leaders.map(|actor| plan.name(actor)).collect();
     for priority in PRIORITIES {
         let (astray, leaders) = (astray.clone(), leaders.clone());
         game.sim.on_step(priority, move |step| {
